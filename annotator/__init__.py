@@ -1,0 +1,1 @@
+"""Reads pathology reports and suggests cancer registry codes for people to confirm."""

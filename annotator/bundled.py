@@ -1,0 +1,9 @@
+"""Where the bundled models and resources are."""
+
+from pathlib import Path
+
+
+def bundled(folder: str) -> Path:
+    """`models` or `resources`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder

@@ -1,0 +1,1 @@
+"""The command line: thin wrappers around the workflows."""

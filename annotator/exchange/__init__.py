@@ -1,0 +1,1 @@
+"""Labels in and results out, in the formats that registries use."""

@@ -1,0 +1,1 @@
+"""Worker processes: progress, cancel and time limits."""

@@ -1,0 +1,1 @@
+"""File to pages, to words with boxes, to text."""

@@ -1,0 +1,1 @@
+"""Tables, migrations and the named operations that change them."""

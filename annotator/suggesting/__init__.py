@@ -1,0 +1,1 @@
+"""Text to suggestions with evidence and confidence: propose, judge, decide."""

@@ -1,0 +1,1 @@
+"""The code and term tables in resources/, with a registry's own additions."""
