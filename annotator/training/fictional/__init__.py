@@ -1,0 +1,1 @@
+"""Fictional, model-labelled reports: training text for what the real reports lack."""
