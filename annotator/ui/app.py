@@ -1,0 +1,28 @@
+"""Starts the application."""
+
+import signal
+import sys
+from pathlib import Path
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QApplication
+
+from annotator.ui import theme
+from annotator.ui.window import TITLE, MainWindow
+from annotator.workflows.workspace import last_folder
+
+
+def open_window(workspace: Path | None, paths: list[Path], database: str | None = None) -> None:
+    """Returns when the window is closed. With no `workspace`, opens the one used last."""
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application.setApplicationName(TITLE)
+    preferences = user_config_path("pathology-annotator") / "window.ini"
+    window = MainWindow(QSettings(str(preferences), QSettings.Format.IniFormat))
+    window.setWindowIcon(theme.icon("microscope", "accent"))
+    window.show()
+    window.importer.start(paths)
+    window.open_workspace(workspace or last_folder(), database=database)
+    # Qt's loop would keep Python's own handler waiting. Every change is saved as it is made.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application.exec()

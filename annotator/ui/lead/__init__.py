@@ -1,0 +1,1 @@
+"""What a lead does: oversight, bulk acceptance and double coding."""

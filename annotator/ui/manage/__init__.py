@@ -1,0 +1,1 @@
+"""Looking after a workspace: models, exchange, backups and settings."""
