@@ -1,0 +1,161 @@
+"""Proposes every stretch of text that may be a length, with its value in mm. Aims for recall."""
+
+import re
+
+from annotator.domain.text import Span
+
+_IMPLAUSIBLE_MM = 400
+_NUMBER_WORDS = {
+    word: value
+    for value, word in enumerate(
+        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen "  # noqa: SIM905
+        "fifteen sixteen seventeen eighteen nineteen".split(),
+        start=1,
+    )
+} | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70}
+_WORD = "|".join(sorted(_NUMBER_WORDS, key=len, reverse=True))
+_SPELT = (
+    rf"(?<![a-z])(?:(?:{_WORD})(?:[ -](?:point )?(?:{_WORD}))?(?:[ -]and[ -]a[ -]half)?"
+    r"|half(?: an?)?|an?(?= centim| millim))"
+)
+_CM = r"centim[eai]t(?:er|re)s?|cms?|c\.m|em|crn|ern|cin|cn|om|gm(?= in great)|c m"
+_MM = r"millim[eai]t(?:er|re)s?|mms?|rnm|mrn|rnrn|nm|mn"
+# A unit ends at a word's end, or where a lost space joins it to the next word.
+_UNIT = rf"(?:{_CM}|{_MM})(?:(?![a-z])|(?=x\s?\d|in\b|ingreat|from|(?-i:[A-Z][a-z])))"
+_DIGITS = (
+    r"(?:\d{1,3}(?:\.\d{8,18}|[.,:·]\d{1,2}|\s?[.,]\s{0,2}\d(?![.,]\d)|\s\.\d|\.(?-i:[OolIS])(?![a-bd-wyz]))?"
+    r"|(?<![a-z\d.])(?-i:[OlIS])?\.\d{1,2}|(?<![a-z])(?-i:[lI])\d?(?=\s?[cm]m\b))(?!\d)"
+)
+_GAP = r"\.?\s{0,4}"
+_TIMES = rf"{_GAP}(?:[x×*]{{1,2}}|by){_GAP}"
+_RANGE = rf"{_GAP}(?:[-–—]|(?:up )?to|through){_GAP}"
+_NUMBER = rf"(?:{_DIGITS}|{_SPELT})"
+_PART = rf"{_NUMBER}(?:{_GAP}[-·]?\s?{_UNIT})?"
+_MEASUREMENT = re.compile(
+    r"(?=[\d.<>≤≥tfseonhalgmui])"
+    r"(?P<bound>(?:[<>≤≥]=?|\b(?:less|greater|more|smaller|larger) than|\bunder)\s{0,2})?"
+    rf"(?<!\d)(?P<body>{_PART}(?:(?:{_TIMES}|{_RANGE}){_PART}){{0,5}})",
+    re.I,
+)
+_PIECE = re.compile(
+    rf"(?P<number>{_NUMBER})(?:{_GAP}[-·]?\s?(?P<unit>{_UNIT}))?(?P<range>{_RANGE})?", re.I
+)
+_SUBCENTIMETRE = re.compile(r"\bsub-?\s?centimet(?:er|re)\b", re.I)
+_LIST_THEN_UNIT = re.compile(
+    rf"(?:\s{{0,2}}(?:,|,?\s{{0,2}}and|&|/)\s{{0,2}}{_NUMBER}(?:{_TIMES}{_NUMBER}){{0,2}}){{1,6}}"
+    rf"\s{{0,2}}({_UNIT})",
+    re.I,
+)
+_UNIT_IN_HEADING = re.compile(r"(?:[(\[]\s?(?:in )?|\bin |size,? |\b(?=[cm]m\.? $))([cm]m)\b", re.I)
+_SIZE_WORD = re.compile(
+    r"(?:size|diameter|dimensions?|measur\w{1,6})(?: of| is)?\W{0,4}(?:\(\w\w\)\W{0,3})?$", re.I
+)
+_NOT_A_LENGTH = re.compile(
+    r"\s{0,2}(?:%|/\d|[.:]\d|-?(?:g|gms?|grams?|ml|cc|mg|ng|o'?\s?clock|hours?|min\w*|years?)\b)",
+    re.I,
+)
+_DIGIT_LOOKALIKES = str.maketrans("OolIS,:·", "00115...", " \n\r\t")
+
+
+class Measurement(Span, frozen=True):
+    """`mm` is the greatest dimension as written, or a range's upper end."""
+
+    mm: float
+    doubt: str = ""
+    bound: str = ""  # "<" or ">"
+    low_mm: float | None = None  # A range's lower end.
+    dimensions: int = 1
+    has_unit: bool = True
+
+    @property
+    def lesion_mm(self) -> float:
+        """By the registry's rule that "under 1 cm" is 9 mm."""
+        return self.mm - 1 if self.bound == "<" and self.mm > 1 else self.mm
+
+
+def find_measurements(text: str) -> list[Measurement]:
+    found = [m for match in _MEASUREMENT.finditer(text) if (m := _measurement(text, match))]
+    found += [Measurement(*m.span(), 10.0, bound="<") for m in _SUBCENTIMETRE.finditer(text)]
+    return sorted(found, key=lambda measurement: measurement.start)
+
+
+def size_of(text: str, span: Span) -> float | None:
+    """The value of a selection that a person made."""
+    offset = max(0, span.start - 200)
+    selected = Span(span.start - offset, span.end - offset)
+    nearby = find_measurements(text[offset : span.end + 60])
+    return max((m.lesion_mm for m in nearby if m.overlaps(selected)), default=None)
+
+
+def _measurement(text: str, match: re.Match[str]) -> Measurement | None:
+    pieces = list(_PIECE.finditer(text, match.start("body"), match.end()))
+    if not pieces:
+        return None
+    units = [piece["unit"] for piece in pieces]
+    is_range = any(piece["range"] for piece in pieces)
+    doubt, unit = "", next((unit for unit in reversed(units) if unit), None)
+    has_unit = unit is not None
+    if unit is None:
+        unit, doubt = _implied_unit(text, match, len(pieces) > 1 and not is_range)
+        if unit is None:
+            return None
+    values = []
+    for piece in reversed(pieces):
+        unit = piece["unit"] or unit
+        values.append(_number(piece["number"]) * (1 if re.fullmatch(_MM, unit, re.I) else 10))
+        if re.search(r"\d[\s:·]|[.,]\s|[OolIS][.\d]|\.[OolIS]|^[lI]$", piece["number"]):
+            doubt = "The number was repaired from damaged text."
+        elif re.match(r"0\d", piece["number"]):
+            doubt = "A decimal point seems to be lost."
+    if not is_range and (lost := _lost_point(pieces[::-1], values)) is not None:
+        values[lost] /= 10
+        doubt = "A lost decimal point was put back."
+    mm = round(max(values), 2)
+    if mm == 0:
+        return None
+    if mm > _IMPLAUSIBLE_MM:
+        doubt = "The value is implausible: a decimal point may be lost."
+    bound = (match["bound"] or "").strip().lower()
+    side = (
+        "" if not bound or bound in ("≤", "≥", "<=", ">=") else "<" if bound[0] in "<lsu" else ">"
+    )
+    low = round(min(values), 2) if is_range else None
+    return Measurement(*match.span(), mm, doubt, side, low, len(pieces), has_unit)
+
+
+def _lost_point(pieces: list[re.Match[str]], values: list[float]) -> int | None:
+    """The 15 in "1.2 x 15 x 0.8 cm": the only whole number, and out of all proportion."""
+    whole = [i for i, piece in enumerate(pieces) if piece["number"].isdigit()]
+    if len(pieces) < 2 or len(whole) != 1 or len(pieces[whole[0]]["number"]) < 2:
+        return None
+    others = max(value for i, value in enumerate(values) if i != whole[0])
+    return whole[0] if values[whole[0]] > 6 * others > 0 else None
+
+
+def _implied_unit(text: str, match: re.Match[str], multiplied: bool) -> tuple[str | None, str]:
+    start, end = match.span()
+    if listed := _LIST_THEN_UNIT.match(text, end):
+        return listed[1], ""
+    body = match["body"]
+    if not re.search(r"\d", body) or _NOT_A_LENGTH.match(text, end):
+        return None, ""
+    before = text[max(0, start - 200) : start]
+    decimal = re.search(r"\d[.,]\d", body) and not before[-1:].isalpha()
+    headed = _UNIT_IN_HEADING.findall(before)
+    in_column = headed and re.search(r"(?:\s\s|[|\t] ?)$", before)
+    if not (multiplied or decimal or in_column or _SIZE_WORD.search(before[-30:])):
+        return None, ""
+    if headed:
+        return headed[-1], ""
+    in_cm = decimal or not re.search(r"\d\d", body)
+    return ("cm" if in_cm else "mm"), "No unit is given."
+
+
+def _number(written: str) -> float:
+    if re.fullmatch(r"0\d", written):
+        return float(written) / 10
+    if re.search(r"\d", written) or written in ("l", "I"):
+        return float(written.translate(_DIGIT_LOOKALIKES))
+    whole, _, tenths = written.lower().partition("point")
+    value = sum(_NUMBER_WORDS.get(word, 0) for word in re.split(r"[ -]", whole))
+    return (value + _NUMBER_WORDS.get(tenths.strip(), 0) / 10 + ("half" in whole) / 2) or 1.0
