@@ -46,8 +46,10 @@ def lesion_status(lesion: Lesion) -> Status:
 
 def status_of(lesions: Sequence[Lesion]) -> StatusSuggestion:
     """The worst lesion sets the status. Only doubts that could change it lower the confidence."""
-    if not lesions:
-        return StatusSuggestion(Status.NEG, _SURE, reason="NEG: no lesion", index_lesion_mm=0)
+    if all(lesion.histology is LesionHistology.OTHER for lesion in lesions):
+        # Lipomas, lymphoid aggregates and the like are not on the scale, so none is the index.
+        reason = "NEG: benign findings only" if lesions else "NEG: no lesion"
+        return StatusSuggestion(Status.NEG, _SURE, (), reason, (), tuple(lesions), None, 0)
     position = max(range(len(lesions)), key=lambda at: _precedence(lesions[at]))
     index, status = lesions[position], lesion_status(lesions[position])
     doubts = dict(doubt for lesion in lesions for doubt in _doubts(lesion, status))
