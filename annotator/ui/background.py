@@ -16,6 +16,7 @@ class Lane(Enum):
 
     REVIEW = "review"  # Short calls, in the order given: a read sees the edits before it.
     LISTS = "lists"  # Queries that may be slow, in order, and never in the way of REVIEW.
+    PAGES = "pages"  # Fetching an original for the page drawer.
     JOBS = "jobs"  # Long work, side by side.
 
 
@@ -70,7 +71,7 @@ class Background(QObject):
         return any(self._pending[lane] for lane in lanes or Lane)
 
     def disown(self) -> None:
-        """Work under way still finishes, but its results are dropped: they are another workspace's."""
+        """Work under way still finishes, but its results are dropped as another workspace's."""
         self._generation += 1
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""A command is declared once, and that feeds the menus, the toolbar, the keys and the help sheet."""
+"""A command is declared once, for the menus, the toolbar, the keys and the help sheet."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -90,6 +90,12 @@ class Notices(QWidget):
             notice.deleteLater()
             self._place()
 
+    def take_offer(self) -> None:
+        """Presses the first button of the newest notice that has one."""
+        offering = [notice for notice in self._shown.values() if notice.buttons]
+        if offering:
+            offering[-1].buttons[0].click()
+
     def dismiss_all(self) -> None:
         for key in list(self._shown):
             self.dismiss(key)

@@ -1,5 +1,6 @@
 """The frame around the pages: it holds the workspace, the commands and the background work."""
 
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from annotator.ui.job_bar import JobBar
 from annotator.ui.lead import commands as lead
 from annotator.ui.manage import commands as manage
 from annotator.ui.notices import Notices, explain
+from annotator.ui.prompt import Prompt
 from annotator.ui.review import Review
 from annotator.ui.welcome import Welcome
 from annotator.ui.widgets import ElidedLabel, EmptyState, action_button
@@ -44,6 +46,7 @@ class MainWindow(QMainWindow):
         self.notices = Notices(self)
         self.background.failed.connect(self.notices.report)
         self.review = Review(self.background, self.notices)
+        self.prompt: Prompt | None = None
         self.importer = Importer(self)
 
         self.commands = (*COMMANDS, *manage.COMMANDS, *lead.COMMANDS)
@@ -57,6 +60,7 @@ class MainWindow(QMainWindow):
         self._add_bars()
 
         self.changed.connect(self.review.note_change)
+        self.review.opened.connect(self.close_prompt)
         self.review.changed.connect(self.update_commands)
         self.jobs.changed.connect(self.update_commands)
         self.desk.worklist.counted.connect(self._show_home)
@@ -127,6 +131,24 @@ class MainWindow(QMainWindow):
             self._drop_page()
             self._show_home()
             self.desk.focus_work()
+
+    def ask(
+        self,
+        title: str,
+        text: str,
+        fields: Mapping[str, QWidget],
+        verb: str,
+        then: Callable[[], object],
+    ) -> None:
+        """Shows a `Prompt`. It closes when another report opens, so it cannot land on that one."""
+        self.close_prompt()
+        self.prompt = Prompt(self, title, text, fields, verb, then)
+        self.prompt.closed.connect(self._prompt_closed)
+        self.update_commands()
+
+    def close_prompt(self) -> None:
+        if self.prompt:
+            self.prompt.dismiss()
 
     def open_report(self, report_id: int) -> None:
         self.show_review()
@@ -210,6 +232,11 @@ class MainWindow(QMainWindow):
         if self._page is None:
             self.pages.setCurrentWidget(self.welcome if self.desk.worklist.is_empty else self.desk)
             self.update_commands()
+
+    def _prompt_closed(self) -> None:
+        self.prompt = None
+        self.desk.focus_work()
+        self.update_commands()
 
     def _drop_page(self) -> None:
         if self._page is not None:

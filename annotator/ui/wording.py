@@ -1,5 +1,7 @@
 """How numbers and times are put into words, the same everywhere."""
 
+from datetime import UTC, datetime
+
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
@@ -24,3 +26,8 @@ def one_line(text: str, limit: int = 200) -> str:
 
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def local_time(iso_utc: str) -> str:
+    moment = datetime.fromisoformat(iso_utc)
+    return f"{moment.replace(tzinfo=moment.tzinfo or UTC).astimezone():%Y-%m-%d %H:%M}"

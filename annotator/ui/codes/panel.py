@@ -1,0 +1,312 @@
+"""Reportability and every tumour of the report, worked by keyboard."""
+
+from collections.abc import Callable, Hashable
+
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
+
+from annotator.domain.fields import LEARNED_FIELDS, Field, size_text
+from annotator.domain.labels import Labels
+from annotator.domain.review import Part, ReportView, labels_of, part_of
+from annotator.domain.text import Span
+from annotator.ui.codes.cells import Cell, TumourCard
+from annotator.ui.codes.details import Details
+from annotator.ui.codes.looks import COLOURS
+from annotator.ui.codes.picker import Picker
+from annotator.ui.codes.slots import (
+    CODED_ONLY,
+    REPORTABILITY,
+    REPORTABLE,
+    Option,
+    Place,
+    Slot,
+    slots_of,
+)
+from annotator.ui.panel import Panel, Unseen, signature
+from annotator.ui.prompt import ENTER_KEYS
+from annotator.ui.review import Review
+from annotator.ui.theme import Tone
+from annotator.ui.viewer.marks import GREEN, RED, Mark, Style
+from annotator.ui.viewer.viewer import Viewer
+from annotator.ui.widgets import ElidedLabel, Label, column, scrolling
+from annotator.ui.wording import one_line, percent
+from annotator.workflows import editing
+
+ACROSS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+DOWN = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
+COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+
+
+class CodesPanel(Panel):
+    title = "Codes"
+    confirm_title = "Confirm and next"
+
+    def __init__(self, review: Review, viewer: Viewer) -> None:
+        super().__init__(review, viewer)
+        self.slots: dict[Place, Slot] = {}
+        self.place = REPORTABILITY
+        self.cells: dict[Place, Cell] = {}
+        self._cards: list[TumourCard] = []
+        self._starting = False
+        self._passage = 0
+        self._picked_evidence: tuple[Span, ...] = ()
+
+        self.standing = ElidedLabel(kind="caption")
+        self.summary = Label(kind="caption", wrap=True)
+        self._card_column = column(gap=6)
+        reportability = self._adopt(Cell(REPORTABILITY))
+        content = column(self.standing, reportability, self._card_column, self.summary, gap=4)
+        content.addStretch(1)
+        content.setContentsMargins(10, 6, 10, 6)
+        self.area = scrolling(content)
+        self._unseen = Unseen(self.area)
+        self.details = Details()
+        self.details.options.chosen.connect(self._take)
+        layout = column(gap=0)
+        layout.addWidget(self.area, 100)
+        layout.addWidget(self.details, 1)
+        self.setLayout(layout)
+        self.picker = Picker(self, review)
+        self.picker.chosen.connect(lambda option: self._take(option, self._picked_evidence))
+        self.picker.closed.connect(self.focus_work)
+
+    @property
+    def slot(self) -> Slot | None:
+        return self.slots.get(self.place)
+
+    def start(self) -> None:
+        self._starting = True
+        self.picker.hide()
+        self._unseen.reset()
+
+    def refresh(self) -> None:
+        self.slots = slots_of(self.review)
+        had_focus = isinstance(QApplication.focusWidget(), Cell)
+        if self._starting or self.place not in self.slots:
+            self.place = self._first_to_look_at()
+        self._starting = False
+        tumours = len({place.tumour for place in self.slots if place.field})
+        while len(self._cards) < tumours:
+            self._add_card()
+        self._show_slots()
+        for position, card in enumerate(self._cards[:tumours]):
+            card.heading.setText(f"Tumour {position + 1}" + f" of {tumours}" * (tumours > 1))
+            card.show()
+        if had_focus:
+            self.focus_work()
+        for card in self._cards[tumours:]:
+            card.hide()
+        if view := self.review.view:
+            self.standing.say(*_standing(view, self.review))
+            self.summary.say(_summary(view, self.review))
+        self._fit()
+
+    def resizeEvent(self, event: object) -> None:
+        self._fit()
+
+    def focus_work(self) -> None:
+        if self.place in self.cells:
+            self.cells[self.place].setFocus()
+
+    def marks(self) -> list[Mark]:
+        marks = [
+            Mark(size, GREEN, f"Lesion size, {size_text(size.mm)} mm", size)
+            for size in self.review.labels.sizes or ()
+            if not any(size.overlaps(span) for s in self.slots.values() for span in s.evidence)
+        ]
+        for place, slot in self.slots.items():
+            here = place == self.place
+            if place.field and (here or place.field in LEARNED_FIELDS):
+                colour = COLOURS[place.field]
+                marks += [Mark(s, colour, slot.caption, place, focused=here) for s in slot.evidence]
+            if here or slot.doubtful:
+                marks += [Mark(s, RED, "Against", place, Style.DASHED, here) for s in slot.against]
+        return marks
+
+    def choose(self, owner: Hashable) -> None:
+        if isinstance(owner, Place):
+            self.move_to(owner, reveal=False)
+
+    @property
+    def can_confirm(self) -> bool:
+        return True
+
+    def confirm(self, move_on: bool) -> None:
+        if self._unseen.bring_into_view():
+            self.review.notices.hint("There was more below. Confirm again when you have seen it.")
+        else:
+            self.review.confirm_codes(move_on)
+
+    def move_to(self, place: Place, reveal: bool = True) -> None:
+        if place not in self.slots:
+            return
+        self.place, self._passage = place, 0
+        self._show_slots()
+        self.show_marks()
+        self.focus_work()
+        self.area.ensureWidgetVisible(self.cells[place], 0, 30)
+        if reveal and (passages := self._passages()):
+            self.viewer.reveal(passages[0])
+
+    def add_tumour(self) -> None:
+        self.review.edit(editing.with_tumour_added(self.review.labels))
+        self.move_to(Place(len(self.review.labels.tumours or ()) - 1, Field.SITE))
+
+    def remove_tumour(self, position: int) -> None:
+        self.review.edit(editing.without_tumour(self.review.labels, position))
+
+    def set_reportable(self, answer: str | None) -> None:
+        review, labels = self.review, self.review.labels
+        if answer == REPORTABLE:
+            review.edit(editing.as_reportable(labels, review.view and review.view.suggestion))
+        elif answer == CODED_ONLY:
+            review.edit(replace(labels, reportable=False))
+        else:
+            review.edit(editing.as_not_reportable(labels, review.year, review.local))
+
+    def toggle_source(self) -> None:
+        if field := self.place.field:
+            labels = self.review.labels
+            self.review.edit(editing.with_source_toggled(labels, self.place.tumour, field))
+
+    def use_selection(self) -> None:
+        """Makes the selected words this field's evidence, and offers the values that they name."""
+        span, field, words = self.viewer.selection, self.place.field, self.viewer.selected_text
+        if span and field:
+            labels = self.review.labels
+            self.review.edit(editing.with_evidence(labels, self.place.tumour, field, span))
+            self.viewer.select(None)
+            self.open_picker(one_line(words).strip(".,;:() "), evidence=(span,))
+            self.picker.box.selectAll()
+
+    def open_picker(self, text: str = "", evidence: tuple[Span, ...] = ()) -> None:
+        slot, field = self.slot, self.place.field
+        if slot and field and self.review.ready and self.review.editable:
+            self._picked_evidence = evidence
+            site = self.slots[Place(self.place.tumour, Field.SITE)].value
+            self.picker.open(self.cells[self.place], field, slot.options, text, site)
+
+    def _first_to_look_at(self) -> Place:
+        fallback = Place(0, Field.SITE) if len(self.slots) > 1 else REPORTABILITY
+        # Only the first tumour, so that the panel never opens scrolled past something.
+        doubtful = (p for p, slot in self.slots.items() if slot.needs_a_look and not p.tumour)
+        return next(doubtful, fallback)
+
+    def _fit(self) -> None:
+        """The cells come first, and the details have the rest."""
+        content = self.area.widget().layout() if self.area.widget() else None
+        if content is not None:
+            content.activate()
+            wanted = max(content.totalHeightForWidth(self.width()), content.minimumSize().height())
+            least = 5 * self.details.options.row_height
+            self.area.setMaximumHeight(max(0, min(wanted, self.height() - least)))
+
+    def _show_slots(self) -> None:
+        for place, slot in self.slots.items():
+            prefix = f"Tumour {place.tumour + 1}, " if place.field else ""
+            self.cells[place].show_slot(slot, place == self.place, prefix)
+        for place in self.cells.keys() - self.slots.keys():
+            self.cells[place].show_slot(Slot(place, ""), False, "")
+        text = self.review.view.reading.text if self.review.view else ""
+        self.details.show_slot(self.slot or Slot(REPORTABILITY, ""), text)
+
+    def _add_card(self) -> None:
+        position = len(self._cards)
+        card = TumourCard(position)
+        card.removed.connect(lambda: self.remove_tumour(position))
+        self._cards.append(card)
+        self._card_column.addWidget(card)
+        for cell in (cell for line in card.rows for cell in line):
+            self.setTabOrder(list(self.cells.values())[-1], cell)
+            self._adopt(cell)
+
+    def _adopt(self, cell: Cell) -> Cell:
+        self.cells[cell.slot.place] = cell
+        cell.focused.connect(self.move_to)
+        cell.activated.connect(self.open_picker)
+        cell.typed.connect(self._key, Qt.ConnectionType.DirectConnection)
+        return cell
+
+    def _key(self, event: QKeyEvent) -> None:
+        if self.slot and not event.modifiers() & COMMAND_KEYS:
+            action = self._action_for(Qt.Key(event.key()), event.text(), self.slot)
+            if action:
+                event.accept()
+                action()
+
+    def _action_for(self, key: Qt.Key, text: str, slot: Slot) -> Callable[[], object] | None:
+        if key in ACROSS:
+            places = list(self.slots)
+            at = min(max(places.index(self.place) + ACROSS[key], 0), len(places) - 1)
+            return lambda: self.move_to(places[at])
+        if key in DOWN:
+            return lambda: self.move_to(self._in_next_row(DOWN[key]))
+        if key == Qt.Key.Key_Space:
+            return self._next_passage
+        if key in ENTER_KEYS:
+            return self.open_picker
+        if key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and slot.place.field:
+            return lambda: self._take(Option(None, ""))
+        if not (text and text.isprintable()):
+            return None
+        keyed = next((option for option in slot.options if option.key == text.upper()), None)
+        return (lambda: self._take(keyed)) if keyed else (lambda: self.open_picker(text))
+
+    def _in_next_row(self, step: int) -> Place:
+        lines = [[self.cells[REPORTABILITY]], *(line for c in self._cards for line in c.rows)]
+        rows = [[cell.slot.place for cell in line] for line in lines]
+        rows = [line for line in rows if line[0] in self.slots]
+        at = next(number for number, line in enumerate(rows) if self.place in line)
+        target = rows[min(max(at + step, 0), len(rows) - 1)]
+        share = rows[at].index(self.place) / max(len(rows[at]) - 1, 1)
+        return target[round(share * (len(target) - 1))]
+
+    def _passages(self) -> tuple[Span, ...]:
+        return (*self.slot.evidence, *self.slot.against) if self.slot else ()
+
+    def _next_passage(self) -> None:
+        if passages := self._passages():
+            # The first press shows the first passage, if opening at the diagnosis left it out.
+            if self.viewer.is_in_view(passages[self._passage % len(passages)]):
+                self._passage += 1
+            self.viewer.reveal(passages[self._passage % len(passages)])
+
+    def _take(self, option: Option, selected: tuple[Span, ...] = ()) -> None:
+        review, (position, field) = self.review, self.place
+        evidence = selected or option.evidence
+        if field is None:
+            self.set_reportable(option.value)
+        elif review.view:
+            labels = editing.with_value(
+                review.labels, position, field, option.value, evidence, review.view.suggestion
+            )
+            review.edit(editing.with_reportability_filled(labels, review.year, review.local))
+
+
+def _standing(view: ReportView, review: Review) -> tuple[str, str]:
+    decision = view.decisions.get(Part.CODES)
+    codes = part_of(review.labels, Part.CODES)
+    if decision and codes == part_of(decision.labels, Part.CODES):
+        return signature(decision), Tone.GOOD if decision.confirmed else Tone.WARNING
+    if decision:
+        return f"Your edits differ from {decision.coder}'s decision, which stands", Tone.WARNING
+    if codes != part_of(labels_of(view.suggestion) if view.suggestion else Labels(), Part.CODES):
+        return "Edited, not yet confirmed", Tone.ACCENT
+    if view.suggestion:
+        return "Suggested by the model, not yet confirmed", Tone.MUTED
+    return "Suggestions are hidden" if view.blind else "Nothing was suggested", Tone.MUTED
+
+
+def _summary(view: ReportView, review: Review) -> str:
+    parts = []
+    if view.episode and (status := view.episode.suggestion) and not view.episode.decision:
+        parts.append(f"Colorectal status {status.code} ({percent(status.confidence)})")
+    elif view.episode and view.episode.decision:
+        parts.append(f"Colorectal status {view.episode.decision.status}")
+    if sizes := review.labels.sizes:
+        parts.append(f"Lesions {', '.join(dict.fromkeys(size_text(s.mm) for s in sizes))} mm")
+    if view.suggestion and view.suggestion.assumed_year and review.year is None:
+        parts.append(f"No date, so {view.suggestion.assumed_year} is assumed")
+    return "  ·  ".join(parts)

@@ -1,0 +1,281 @@
+"""The review desk: the worklist, the report, and the panel that it is coded in."""
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QApplication,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
+
+from annotator.domain.review import ReportView
+from annotator.domain.sizes import Size
+from annotator.domain.worklist import TO_REVIEW, Query
+from annotator.ui import theme
+from annotator.ui.codes.panel import CodesPanel
+from annotator.ui.command import key_text
+from annotator.ui.history_panel import HistoryPanel
+from annotator.ui.panel import Panel
+from annotator.ui.patient.panel import PatientPanel
+from annotator.ui.report_header import ReportHeader
+from annotator.ui.sizes.panel import SizesPanel
+from annotator.ui.viewer.pictures import Pictures
+from annotator.ui.viewer.viewer import Viewer, opening_span
+from annotator.ui.widgets import (
+    STRETCH,
+    ElidedLabel,
+    EmptyState,
+    action_button,
+    button,
+    column,
+    frame,
+    row,
+    tooltip,
+)
+from annotator.ui.wording import one_line
+from annotator.ui.worklist.panel import WorklistPanel
+from annotator.workflows import editing
+from annotator.workflows.workspace import Workspace
+
+if TYPE_CHECKING:
+    from annotator.ui.window import MainWindow
+
+WORKLIST_WIDTH, PANEL_WIDTH, PATIENT_WIDTH = 236, 420, 660
+VIEWER_TOOLS = ("thumbnails", "zoom_out", "zoom_in", "fit_width", "rotate", "find")
+SELECTION_TOOLS = {"evidence": "Evidence", "add_size": "Size", "section": "Section", "copy": "Copy"}
+
+
+class Desk(QSplitter):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=1)
+        self._window = window
+        self.review = review = window.review
+        self.pictures = Pictures(window.background)
+        self.worklist = WorklistPanel(review)
+        self.viewer = Viewer(self.pictures)
+        self.header = ReportHeader(review, self.viewer, window.action)
+        self.codes = CodesPanel(review, self.viewer)
+        self.sizes = SizesPanel(review, self.viewer, self.pictures)
+        self.patient = PatientPanel(review, self.viewer, window.action)
+        self.history = HistoryPanel(review, self.viewer)
+        self.panels: tuple[Panel, ...] = (self.codes, self.sizes, self.patient, self.history)
+        self.worklist_wanted = window.settings.value("worklist", True, bool) is True
+        self._wants_focus = False
+
+        self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._work.addWidget(self._report_side())
+        self._work.addWidget(self._panel_side())
+        self._work.setStretchFactor(0, 1)
+        show_all = ("Show all reports", lambda: window.show_query(Query()))
+        self.idle = EmptyState("check-all", "", "", [show_all])
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.idle)
+        self._stack.addWidget(self._work)
+        self.addWidget(self.worklist)
+        self.addWidget(self._stack)
+        self.setStretchFactor(1, 1)
+        self._restore_layout()
+
+        review.opened.connect(self._open)
+        review.changed.connect(self._refresh)
+        review.upcoming.connect(self._prefetch)
+        window.changed.connect(self.worklist.note_change)
+        window.changed.connect(self.patient.note_change)
+        window.jobs.changed.connect(self._explain_idle)
+        theme.events.changed.connect(self._show_marks)
+        self.worklist.counted.connect(self._explain_idle)
+        self.worklist.chosen.connect(self.focus_work)
+        self.viewer.mark_clicked.connect(self._choose)
+        self.viewer.selection_changed.connect(self._offer_selection)
+        self.tabs.currentChanged.connect(self._switch)
+
+    @property
+    def panel(self) -> Panel:
+        return self.panels[self.tabs.currentIndex()]
+
+    def set_workspace(self, workspace: Workspace | None) -> None:
+        self.pictures.set_workspace(workspace)
+        self.worklist.reset()
+
+    def show_panel(self, panel: Panel) -> None:
+        self.tabs.setCurrentWidget(panel)
+        self.focus_work()
+
+    def focus_work(self) -> None:
+        if self.review.view:
+            self.panel.focus_work()
+
+    def confirm(self, move_on: bool) -> None:
+        if self.review.ready:
+            self.focus_work()
+            self.panel.confirm(move_on)
+
+    def escape(self) -> None:
+        """Undoes one passing thing at each press, and hands the keyboard back to the panel."""
+        viewer = self.viewer
+        if viewer.find_bar.isVisible():
+            viewer.close_find()
+        elif viewer.selection:
+            viewer.select(None)
+        elif viewer.has_overlay:
+            viewer.set_overlay(())
+            self.review.notices.dismiss("shading")
+        elif self.panel.isAncestorOf(QApplication.focusWidget()) or not self.review.view:
+            self.review.notices.dismiss_all()
+        self.focus_work()
+
+    def show_worklist(self, wanted: bool) -> None:
+        self.worklist_wanted = wanted
+        if wanted and self.panel is self.patient:
+            self.tabs.setCurrentWidget(self.codes)
+        self._arrange()
+
+    def remember_layout(self) -> None:
+        self.tabs.setCurrentWidget(self.sizes if self.panel is self.sizes else self.codes)
+        remembered = {
+            "worklist": self.worklist_wanted,
+            "columns": self.saveState(),
+            "panel_width": self._work.sizes()[1] or self._panel_width,
+            "panel": self.tabs.currentIndex(),
+            "thumbnails": not self.viewer.thumbnails.isHidden(),
+            "zoom": self.viewer.scan.zoom,
+        }
+        for name, value in remembered.items():
+            self._window.settings.setValue(name, value)
+
+    def _restore_layout(self) -> None:
+        settings = self._window.settings
+        self._panel_width = int(str(settings.value("panel_width", PANEL_WIDTH, int)))
+        self._widened = False
+        if not self.restoreState(self._window.remembered("columns")):
+            self.setSizes([WORKLIST_WIDTH, 1000])
+        self._work.setSizes([100, self._panel_width])
+        self.tabs.setCurrentIndex(int(str(settings.value("panel", 0, int))))
+        self.viewer.thumbnails.setVisible(settings.value("thumbnails", False, bool) is True)
+        self.viewer.set_zoom(float(str(settings.value("zoom", 1.0, float))))
+        self._arrange()
+
+    def _report_side(self) -> QWidget:
+        actions = self._window.action
+        for name in VIEWER_TOOLS:
+            self.viewer.tools.addWidget(action_button(actions[name]))
+        self.selection_label = ElidedLabel(kind="muted")
+        self.selection_tools = {
+            name: button(title, actions[name].trigger, "link")
+            for name, title in SELECTION_TOOLS.items()
+        }
+        line = row(gap=0)
+        line.addWidget(self.selection_label, 1)
+        for name, tool in self.selection_tools.items():
+            tool.setToolTip(actions[name].toolTip())
+            line.addWidget(tool)
+        self._selection_bar = frame(line, "footer", (10, 4))
+        self._selection_bar.hide()
+        layout = column(self.header, gap=0)
+        layout.addWidget(self.viewer, 1)
+        layout.addWidget(self._selection_bar)
+        return frame(layout)
+
+    def _panel_side(self) -> QWidget:
+        actions = self._window.action
+        self.tabs = QTabWidget(documentMode=True, accessibleName="What to review")
+        self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for number, panel in enumerate(self.panels):
+            self.tabs.addTab(panel, panel.title)
+            self.tabs.setTabToolTip(number, tooltip(key_text(f"Ctrl+{number + 1}")))
+        self.tabs.setCornerWidget(frame(row(action_button(actions["add_tumour"])), padding=(8, 2)))
+        self.confirm_button = button("", actions["confirm"].trigger, "primary")
+        self.confirm_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        actions["confirm"].enabledChanged.connect(self.confirm_button.setEnabled)
+        actions["next"].setIconText("Skip")
+        others = (action_button(actions[name], titled=True) for name in ("flag", "next"))
+        footer = frame(row(*others, STRETCH, self.confirm_button, gap=2), "footer", (10, 7))
+        layout = column(gap=0)
+        layout.addWidget(self.tabs, 1)
+        layout.addWidget(footer)
+        return frame(layout)
+
+    def _open(self) -> None:
+        view, focus = self.review.view, QApplication.focusWidget()
+        self.viewer.show_report(view)
+        self._stack.setCurrentWidget(self._work if view else self.idle)
+        for panel in self.panels:
+            panel.start()
+            if view is None:
+                panel.refresh()
+        self._arrange()
+        self._explain_idle()
+        if view:
+            self.viewer.mark_words(self.review.query.text.replace('"', " ").split())
+            if span := opening_span(view):
+                self.viewer.reveal(span, at_top=True)
+        self._wants_focus = not (focus and self.worklist.isAncestorOf(focus))
+
+    def _refresh(self) -> None:
+        view = self.review.view
+        self.viewer.set_sections(editing.sections_to_show(view) if view else ())
+        self.panel.refresh()
+        self._show_marks()
+        count = len(self.review.labels.sizes or ())
+        self.tabs.setTabText(1, f"Sizes {count}" if count else "Sizes")
+        self.confirm_button.setText(f"{self.panel.confirm_title}   {key_text('Ctrl+Return')}")
+        if self._wants_focus:
+            self._wants_focus = False
+            self.focus_work()
+
+    def _show_marks(self) -> None:
+        self.viewer.set_marks(self.panel.marks())
+
+    def _switch(self) -> None:
+        self._arrange()
+        self._refresh()
+        self.focus_work()
+        self._offer_selection()
+
+    def _arrange(self) -> None:
+        """The lesion table needs width, and the patient's own reports stand in for the worklist."""
+        wide = self.panel is self.patient and self.review.view is not None
+        if wide and not self._widened:
+            self._panel_width = self._work.sizes()[1] or self._panel_width
+        self.worklist.setVisible(not wide and (self.worklist_wanted or not self.review.view))
+        if wide != self._widened:
+            self._widened = wide
+            self.refresh()
+            width = max(PATIENT_WIDTH, self._panel_width) if wide else self._panel_width
+            self._work.setSizes([self._stack.width() - width, width])
+
+    def _choose(self, owner: Hashable) -> None:
+        if isinstance(owner, Size):
+            self.show_panel(self.sizes)
+        self.panel.choose(owner)
+
+    def _offer_selection(self) -> None:
+        words, slot = self.viewer.selected_text, self.codes.slot
+        self._selection_bar.setVisible(bool(words))
+        self.selection_label.setText(f"“{one_line(words)}”" if words else "")
+        self._window.update_commands()
+        self.selection_tools["evidence"].setText(f"Evidence for {slot.caption}" if slot else "")
+        for name, tool in self.selection_tools.items():
+            tool.setVisible(self._window.action[name].isEnabled())
+
+    def _prefetch(self, view: ReportView | None) -> None:
+        if view:
+            span = opening_span(view)
+            self.viewer.scan.prefetch(view, span.start if span else 0)
+
+    def _explain_idle(self) -> None:
+        if self._window.importer.running:
+            title, text = "Reading…", "The next report opens here as soon as it is ready."
+        elif self.worklist.counts is None or self.worklist.model.rowCount():
+            title, text = "No report is open", "Choose one from the list."
+        elif self.review.query.states == TO_REVIEW.states and not self.review.query.text:
+            title, text = "All reviewed", "Drop more reports on this window, or export your work."
+        else:
+            title, text = "Nothing in this list", "Change the search or the filters."
+        self.idle.title.setText(title)
+        self.idle.text.setText(text)

@@ -1,0 +1,1 @@
+"""The patient: their reports, tumours, lesion table and colorectal status."""

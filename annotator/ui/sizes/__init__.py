@@ -1,0 +1,1 @@
+"""The pathologist's panel: lesion sizes, one span at a time."""

@@ -1,0 +1,1 @@
+"""The report itself: the scan and its text, with marks on both."""

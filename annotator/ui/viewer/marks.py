@@ -1,0 +1,90 @@
+"""Marks on a report, and where their words are on the page."""
+
+from bisect import bisect_right
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor
+
+from annotator.domain.reading import Reading, Word
+from annotator.domain.text import Span
+
+# They are set on paper, which is white in both themes.
+BLUE, PURPLE, TEAL, ORANGE = map(QColor, ("#2563eb", "#9333ea", "#0e8a9a", "#c2610c"))
+GREEN, RED, GREY, YELLOW = map(QColor, ("#15803d", "#d1242f", "#64748b", "#eab308"))
+
+
+class Style(Enum):
+    FILLED = auto()
+    DASHED = auto()  # Speaks against a value, or was rejected.
+    SHADE = auto()  # No outline; `strength` sets the depth.
+
+
+@dataclass(frozen=True)
+class Mark:
+    span: Span
+    colour: QColor
+    label: str = ""  # Shown beside a focused mark, and as the tooltip of any.
+    owner: Hashable = None  # What a click on it stands for.
+    style: Style = Style.FILLED
+    focused: bool = False
+    strength: float = 1.0
+
+    @property
+    def alpha(self) -> int:
+        if self.style is Style.SHADE:
+            return round(150 * self.strength)
+        if self.style is Style.DASHED:
+            return 18
+        return 58 if self.focused else 34
+
+
+class WordIndex:
+    """Boxes are fractions of the page."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._words = reading.words
+        self._pages = reading.pages
+
+    def boxes(self, span: Span) -> list[tuple[int, QRectF]]:
+        """A page and a box for each line that the span touches."""
+        lines: list[tuple[int, QRectF]] = []
+        for word in self._within(span):
+            box = _part_of(word, span)
+            if lines and lines[-1][0] == word.page and _continues(lines[-1][1], box):
+                lines[-1] = (word.page, lines[-1][1].united(box))
+            else:
+                lines.append((word.page, box))
+        return lines
+
+    def page_of(self, offset: int) -> int:
+        return max(0, bisect_right(self._pages, offset, key=lambda page: page.start) - 1)
+
+    def nearest(self, page: int, point: QPointF) -> tuple[Word, float] | None:
+        """The word, and how far away it is. A step down counts for more than one across."""
+
+        def distance(word: Word) -> float:
+            across = max(word.left - point.x(), point.x() - word.right, 0)
+            down = max(word.top - point.y(), point.y() - word.bottom, 0)
+            return across + 8 * down
+
+        word = min(self._within(self._pages[page]), key=distance, default=None)
+        return (word, distance(word)) if word else None
+
+    def _within(self, span: Span) -> tuple[Word, ...]:
+        first = bisect_right(self._words, span.start, key=lambda word: word.end)
+        last = bisect_right(self._words, span.end - 1, key=lambda word: word.start)
+        return self._words[first:last]
+
+
+def _part_of(word: Word, span: Span) -> QRectF:
+    letter = (word.right - word.left) / max(word.end - word.start, 1)
+    left = word.left + letter * max(span.start - word.start, 0)
+    right = word.right - letter * max(word.end - span.end, 0)
+    return QRectF(left, word.top, right - left, word.bottom - word.top)
+
+
+def _continues(line: QRectF, box: QRectF) -> bool:
+    return box.top() < line.bottom() and box.bottom() > line.top() and box.left() >= line.left()

@@ -1,0 +1,1 @@
+"""The list of reports, with its search, filters and order."""

@@ -1,0 +1,298 @@
+"""The worklist: search, state, order and filters, above the rows that match."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QHeaderView,
+    QLineEdit,
+    QProgressBar,
+    QTableView,
+)
+
+from annotator.domain.worklist import OPEN_STATES, FilterChoices, Query, Row, State
+from annotator.store import worklist
+from annotator.ui import theme
+from annotator.ui.background import Lane
+from annotator.ui.review import Review
+from annotator.ui.widgets import STRETCH, Label, button, column, frame, icon_button, line_edit, row
+from annotator.ui.wording import counted, sentence
+from annotator.ui.worklist.filters import ORDERS, Changes, Choice, Filters, unfiltered
+from annotator.ui.worklist.model import PAGE, WorklistModel
+from annotator.ui.worklist.rows import RowDelegate
+from annotator.workflows.workspace import Workspace
+
+VIEWS: dict[str, tuple[State, ...]] = {"All reports": (), "To review": OPEN_STATES} | {
+    sentence(state): (state,) for state in State if state is not State.TO_REVIEW
+}
+TYPING_MS = 120
+# While an import runs, changes come many a second.
+NEWS_MS = 250
+
+
+@dataclass(frozen=True)
+class Listing:
+    query: Query
+    count: int
+    counts: dict[State, int]
+    position: int | None
+    pages: dict[int, list[Row]]
+
+
+class WorklistPanel(QFrame):
+    counted = Signal()
+    chosen = Signal()  # The user is done with the list, and wants the report.
+
+    def __init__(self, review: Review) -> None:
+        super().__init__()
+        self.setProperty("kind", "panel")
+        self._review = review
+        self.counts: dict[State, int] | None = None
+        self._loading = self._stale = self._follow = self._placing = False
+        self._selected: list[int] = []
+
+        self.search = line_edit("Search all reports", "Search reports")
+        self.search.setClearButtonEnabled(True)
+        self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
+        self.views = Choice("State", {name: {"states": states} for name, states in VIEWS.items()})
+        self.order = Choice("Order", ORDERS)
+        self.filter_button = icon_button("filter-variant", "Filters", self.toggle_filters)
+        self.filter_button.setCheckable(True)
+        self.filters = Filters()
+        self.filters.hide()
+        self.clear_button = button("Filtered: show all", self._clear_filters, "link")
+        controls = column(
+            self.search,
+            self.views,
+            row(self.order, self.filter_button, gap=4),
+            self.filters,
+            self.clear_button,
+            gap=5,
+        )
+        self.model = WorklistModel(review)
+        self.table = self._make_table()
+        self.nothing = Label(kind="muted", wrap=True)
+        self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.widen_button = button("Look in all reports", self._widen, "link")
+        self._none = frame(column(self.nothing, self.widen_button, STRETCH, margin=16))
+        self.tally = Label(kind="caption")
+        self.done = QProgressBar(accessibleName="Share of reports done")
+        layout = column(frame(controls, padding=(8, 8)), gap=0)
+        layout.addWidget(self.table, 1)
+        layout.addWidget(self._none, 1)
+        layout.addWidget(frame(column(self.tally, self.done, gap=4), "footer", (10, 9)))
+        self.setLayout(layout)
+
+        self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
+        self._typing.timeout.connect(self._take_search)
+        self._news = QTimer(self, singleShot=True, interval=NEWS_MS)
+        self._news.timeout.connect(self.reload)
+        self.search.textChanged.connect(lambda: self._typing.start())
+        self.search.returnPressed.connect(self._finish_search)
+        self.views.activated.connect(lambda: self._narrow(self.views.changes))
+        self.order.activated.connect(self._reorder)
+        self.filters.changed.connect(self._narrow)
+        self.model.loaded.connect(self.table.viewport().update)
+        review.opened.connect(self._show_open_report)
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the workspace is known to hold no report at all."""
+        return self.counts is not None and not any(self.counts.values())
+
+    @property
+    def settled(self) -> bool:
+        return not (self._loading or self._typing.isActive() or self._news.isActive())
+
+    def reset(self) -> None:
+        self.counts, self._loading, self._selected = None, False, []
+        self.model.show_rows(Query(), 0, {})
+        self.filters.show_choices(FilterChoices((), (), ()))
+        self._none.hide()
+        self._show_query()
+        self.reload()
+
+    def selected_ids(self) -> list[int]:
+        return list(self._selected)
+
+    def set_query(self, query: Query, follow: bool = True) -> None:
+        self._review.set_query(query, follow)
+        self._show_query()
+        self._follow = True
+        self.table.scrollToTop()
+        self.reload()
+
+    def toggle_filters(self) -> None:
+        show, workspace = self.filters.isHidden(), self._review.workspace
+        self.filters.setVisible(show)
+        self.filter_button.setChecked(show)
+        if show and workspace:
+            self.filters.choices["Show"].setFocus()
+            self._review.background.run(
+                lambda: workspace.run(worklist.choices), self._show_choices, lane=Lane.LISTS
+            )
+
+    def note_change(self) -> None:
+        if not self._news.isActive():
+            self._news.start()
+
+    def reload(self) -> None:
+        """At most one query is under way; a newer wish waits for it and then runs once."""
+        workspace, view, query = self._review.workspace, self._review.view, self._review.query
+        self._stale = self._loading
+        if workspace is None or self._loading:
+            return
+        self._loading = True
+        sought = view.id if view and self._follow else None
+        top, self._follow = max(self.table.rowAt(0), 0), False
+
+        def failed(error: Exception) -> None:
+            self._loading = False
+            self._review.notices.report(error)
+
+        self._review.background.run(
+            lambda: _listing(workspace, query, sought, top), self._show, failed, Lane.LISTS
+        )
+
+    def _make_table(self) -> QTableView:
+        # A list view would lay out every row; a table of one column touches only those in view.
+        table = QTableView(accessibleName="Worklist", showGrid=False, mouseTracking=True)
+        table.setProperty("kind", "bare")
+        table.setModel(self.model)
+        table.setItemDelegate(RowDelegate(table, self._review))
+        table.setTabKeyNavigation(False)
+        table.setStyleSheet("QTableView::item:selected { background: transparent; }")
+        table.horizontalHeader().hide()
+        table.horizontalHeader().setStretchLastSection(True)
+        rows = table.verticalHeader()
+        rows.hide()
+        rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        rows.setDefaultSectionSize(2 * self.fontMetrics().height() + 14)
+        table.selectionModel().selectionChanged.connect(self._note_selection)
+        table.clicked.connect(self._clicked)
+        table.activated.connect(lambda: self.chosen.emit())
+        return table
+
+    def _show(self, listing: Listing) -> None:
+        self._loading, self.counts = False, listing.counts
+        if listing.query == self._review.query:
+            self._placing = True
+            self.model.show_rows(listing.query, listing.count, listing.pages)
+            self._placing = False
+            self._restore_selection()
+            if listing.position is not None:
+                self.table.scrollTo(self.model.index(listing.position))
+            self._show_count(listing)
+        self.counted.emit()
+        if self._stale:
+            self.reload()
+
+    def _show_count(self, listing: Listing) -> None:
+        counts, query = listing.counts, listing.query
+        total = sum(number for state, number in counts.items() if state is not State.DELETED)
+        for at, (name, states) in enumerate(VIEWS.items()):
+            number = sum(counts.get(state, 0) for state in states) if states else total
+            self.views.setItemText(at, f"{name}  ·  {number:,}")
+        narrowed = bool(query.text) or unfiltered(query) != query
+        confirmed = counts.get(State.CONFIRMED, 0)
+        found = f"{counted(listing.count, 'match', 'matches')}  ·  " * narrowed
+        self.tally.setText(f"{found}{confirmed:,} of {total:,} confirmed")
+        self.done.setRange(0, max(total, 1))
+        self.done.setValue(confirmed)
+        self.table.setVisible(listing.count > 0)
+        self._none.setVisible(listing.count == 0)
+        self.nothing.setText("No report matches." if narrowed else "No reports here.")
+        self.widen_button.setVisible(bool(query.states))
+
+    def _show_query(self) -> None:
+        query = self._review.query
+        if self.search.text().strip() != query.text:
+            self.search.setText(query.text)
+            self._typing.stop()
+        for control in (self.views, self.order, self.filters):
+            control.show_query(query)
+        self.clear_button.setVisible(unfiltered(query) != query)
+
+    def _show_choices(self, known: FilterChoices) -> None:
+        self.filters.show_choices(known)
+        self.filters.show_query(self._review.query)
+
+    def _show_open_report(self) -> None:
+        view = self._review.view
+        if view and len(self._selected) > 1 and view.id in self._selected:
+            return
+        self._selected = [view.id] if view else []
+        self._restore_selection()
+        if view and (position := self.model.positions().get(view.id)) is not None:
+            self.table.scrollTo(self.model.index(position))
+        elif view:
+            self._follow = True
+            self.reload()
+
+    def _restore_selection(self) -> None:
+        """The selection is of reports, and their rows move as others come and go."""
+        positions, selection = self.model.positions(), self.table.selectionModel()
+        wanted = sorted(positions[one] for one in self._selected if one in positions)
+        if wanted != sorted(index.row() for index in selection.selectedIndexes()):
+            self._placing = True
+            self.table.setAutoScroll(False)
+            selection.clear()
+            for position in wanted:
+                selection.setCurrentIndex(
+                    self.model.index(position), QItemSelectionModel.SelectionFlag.Select
+                )
+            self.table.setAutoScroll(True)
+            self._placing = False
+        self.table.viewport().update()
+
+    def _note_selection(self) -> None:
+        if self._placing:
+            return
+        ranges = self.table.selectionModel().selection()
+        self._selected = [
+            report_id
+            for report_id, at in sorted(self.model.positions().items(), key=lambda pair: pair[1])
+            if ranges.contains(self.model.index(at))
+        ]
+        if len(self._selected) == 1:
+            self._review.open(self._selected[0])
+
+    def _clicked(self, index: QModelIndex) -> None:
+        if QApplication.keyboardModifiers() == Qt.KeyboardModifier.NoModifier:
+            self.chosen.emit()
+
+    def _narrow(self, changes: Changes) -> None:
+        if (query := replace(self._review.query, **changes)) != self._review.query:
+            self.set_query(query)
+
+    def _reorder(self) -> None:
+        self.set_query(replace(self._review.query, **self.order.changes), follow=False)
+        self._review.open_first()
+
+    def _take_search(self) -> None:
+        query = replace(self._review.query, text=self.search.text().strip())
+        if query != self._review.query:
+            self.set_query(query, follow=False)
+
+    def _finish_search(self) -> None:
+        self._typing.stop()
+        self.set_query(replace(self._review.query, text=self.search.text().strip()))
+        self.chosen.emit()
+
+    def _clear_filters(self) -> None:
+        self.set_query(unfiltered(self._review.query))
+
+    def _widen(self) -> None:
+        self.set_query(replace(self._review.query, states=()))
+
+
+def _listing(workspace: Workspace, query: Query, sought: int | None, top: int) -> Listing:
+    position = None if sought is None else workspace.run(worklist.position, query, sought)
+    around = top if position is None else position
+    numbers = {max(around - 20, 0) // PAGE, (around + 30) // PAGE}
+    pages = {n: workspace.run(worklist.rows, query, n * PAGE, PAGE) for n in sorted(numbers)}
+    count, counts = workspace.run(worklist.count, query), workspace.run(worklist.counts)
+    return Listing(query, count, counts, position, pages)
