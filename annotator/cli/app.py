@@ -17,6 +17,8 @@ from annotator.domain.errors import AnnotatorError
 # Each module has `commands = typer.Typer()`, and imports what is slow inside its commands.
 COMMAND_MODULES = [
     "annotator.cli.suggest",
+    "annotator.cli.workspace",
+    "annotator.cli.models",
 ]
 
 _HELP = """Reads pathology reports and suggests registry codes for people to confirm.

@@ -1,0 +1,95 @@
+"""A worklist query as SQL. Full-text search is the one place where the databases differ."""
+
+import re
+from typing import Any
+
+from sqlalchemy import ColumnElement, column, false, func, literal_column, or_, select, table
+
+from annotator.domain.worklist import Order, Query, State
+from annotator.store import tables
+from annotator.store.codec import storable
+from annotator.store.transaction import Transaction
+
+MAX_TERMS = 20
+# Must match the index that the first migration makes. Punctuation splits words, as in FTS5.
+WORDS_ON_SERVER = "to_tsvector('simple', regexp_replace(left(text, 500000), '\\W+', ' ', 'g'))"
+
+_worklist = tables.worklist.c
+_WORD = re.compile(r"[^\W_]+")
+_TERM = re.compile(r'"([^"]+)"|(\S+)')
+_CODE = re.compile(r"C\d\d(?:\.\d)?|[89]\d{3}(?:/\d)?")
+_SORT_COLUMNS = {
+    Order.LEARN_MOST: _worklist.learn_rank,
+    Order.IMPORTED: _worklist.report_id,
+}
+
+
+def sort_keys(query: Query) -> list[Any]:
+    first = _SORT_COLUMNS[query.order] if query.order in _SORT_COLUMNS else _worklist[query.order]
+    return [first] if first is _worklist.report_id else [first, _worklist.report_id]
+
+
+def ordering(keys: list[Any], descending: bool) -> list[Any]:
+    return [key.desc() if descending else key for key in keys]
+
+
+def states_of(query: Query) -> list[str]:
+    return [
+        state.value for state in query.states or State if query.states or state != State.DELETED
+    ]
+
+
+def matching(tx: Transaction, query: Query) -> list[ColumnElement[bool]]:
+    listed = _worklist.state != State.DELETED.value
+    return [_worklist.state.in_(states_of(query)) if query.states else listed, *filters(tx, query)]
+
+
+def filters(tx: Transaction, query: Query) -> list[ColumnElement[bool]]:
+    """Everything but the states."""
+    equal = ("status", "reportable", "coder", "assigned_to", "batch_id", "patient_id")
+    found = [
+        _worklist[name] == value
+        for name in (*equal, "sizes_confirmed")
+        if (value := getattr(query, name)) not in (None, "")
+    ]
+    found += [_worklist[name] for name in ("disputed", "near_duplicate") if getattr(query, name)]
+    found += [_has_code(code) for code in (query.site, query.histology) if code]
+    if query.min_confidence is not None:
+        found.append(_worklist.confidence >= query.min_confidence)
+    if query.max_confidence is not None:
+        found.append(_worklist.confidence <= query.max_confidence)
+    if query.date_from:
+        found.append(_worklist.date >= query.date_from)
+    if query.date_to:
+        found.append(_worklist.date.between("0", query.date_to))
+    if query.report_ids is not None:
+        listed = ",".join(str(int(report_id)) for report_id in query.report_ids) or "NULL"
+        # Written out, because there can be more ids than a statement may have parameters.
+        found.append(_worklist.report_id.op("IN")(literal_column(f"({listed})")))
+    terms = [quoted or bare for quoted, bare in _TERM.findall(storable(query.text[:1000]))]
+    terms = [term for term in terms if _WORD.search(term)] or terms
+    return found + [_has_term(tx, term) for term in terms[:MAX_TERMS]]
+
+
+def _has_code(code: str) -> ColumnElement[bool]:
+    return _worklist.codes.contains(" " + storable(code).strip().upper(), autoescape=True)
+
+
+def _has_term(tx: Transaction, term: str) -> ColumnElement[bool]:
+    """A term's last word may be unfinished, since people search as they type."""
+    ways = [_worklist.names.contains(term.casefold(), autoescape=True)]
+    if _CODE.fullmatch(term.upper()):
+        ways.append(_has_code(term))
+    if words := _WORD.findall(term):
+        # One or two letters begin too many words to be worth the wait.
+        ways.append(_worklist.reading_id.in_(_readings_with(tx, words, len(words[-1]) > 2)))
+    return or_(false(), *ways)
+
+
+def _readings_with(tx: Transaction, words: list[str], prefix: bool) -> Any:
+    if tx.shared:
+        phrase = func.to_tsquery(literal_column("'simple'"), " <-> ".join(words) + ":*" * prefix)
+        return select(tables.readings.c.id).where(literal_column(WORDS_ON_SERVER).op("@@")(phrase))
+    index = table("reading_words", column("rowid"), column("reading_words"))
+    quoted = '"{}"'.format(" ".join(words)) + "*" * prefix
+    return select(index.c.rowid).where(index.c.reading_words.op("MATCH")(quoted))

@@ -1,0 +1,62 @@
+"""Fine-tunes the active model on the confirmed labels, in another process."""
+
+from annotator.domain.labels import LabelledCase
+from annotator.domain.models import MIN_LABELLED_CASES, Retrained, RetrainSettings
+from annotator.domain.oversight import ModelVersion, TrainingNews
+from annotator.domain.progress import OnProgress, Progress, ignore_progress
+from annotator.domain.review import Part
+from annotator.jobs.background import run_in_background
+from annotator.store import models, results
+from annotator.store.transaction import chunks
+from annotator.workflows import model_versions
+from annotator.workflows.workspace import Workspace
+
+CORRECTIONS_FOR_A_REMINDER = 25
+_DEFAULTS = RetrainSettings()
+
+
+def news(workspace: Workspace) -> TrainingNews:
+    from annotator.training.estimate import expected_seconds
+
+    counts = workspace.run(models.labels_since_retraining)
+    more_needed = max(0, MIN_LABELLED_CASES - counts["labelled"])
+    return TrainingNews(
+        labelled_reports=counts["labelled"],
+        new_reports=counts["any"],
+        new_corrections=counts["corrected"],
+        new_sizes=counts[Part.SIZES],
+        new_statuses=counts[Part.STATUS],
+        new_sections=counts[Part.SECTIONS],
+        more_needed=more_needed,
+        expected_seconds=expected_seconds(counts["labelled"]),
+        due=not more_needed and counts["corrected"] >= CORRECTIONS_FOR_A_REMINDER,
+    )
+
+
+def labelled_cases(
+    workspace: Workspace, progress: OnProgress = ignore_progress
+) -> list[LabelledCase]:
+    """Read a few at a time, so that review goes on meanwhile."""
+    patient_ids = workspace.run(results.labelled_patients)
+    cases: list[LabelledCase] = []
+    for number, chunk in enumerate(chunks(patient_ids, 100)):
+        progress(Progress("Gathering labels", number * 100, len(patient_ids)))
+        cases += workspace.run(results.labelled_cases, chunk)
+    return cases
+
+
+def retrain(
+    workspace: Workspace,
+    settings: RetrainSettings = _DEFAULTS,
+    progress: OnProgress = ignore_progress,
+) -> ModelVersion:
+    """The result is saved in one transaction at the end, and is not activated."""
+    started = workspace.run(models.clock)
+    cases = labelled_cases(workspace, progress)
+    base, vocabulary = model_versions.active_model(workspace)
+    base = base or model_versions.files_of(workspace, "bundled")
+    retrained: Retrained = run_in_background(
+        "annotator.training.retrain:retrain", base, cases, settings, vocabulary, progress=progress
+    )
+    workspace.run(models.add, retrained, started)
+    return model_versions.described(workspace, retrained.manifest.version)
