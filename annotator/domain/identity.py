@@ -23,12 +23,18 @@ def contradict(one: Identity, other: Identity) -> bool:
 
 
 def same_patient(one: Identity, other: Identity) -> bool:
-    if not record_key(one) or record_key(one) != record_key(other) or contradict(one, other):
+    if not record_key(one) or record_key(one) != record_key(other) or kept_apart(one, other):
         return False
-    if one.facility and other.facility:
-        return fuzz.ratio(_words(one.facility), _words(other.facility)) >= 95
     # Hospitals number their records alike, so without the facility something else must agree.
-    return bool(one.name and other.name or one.birth_date and other.birth_date)
+    return any(getattr(one, d) and getattr(other, d) for d in ("facility", "name", "birth_date"))
+
+
+def kept_apart(one: Identity, other: Identity) -> bool:
+    """Whether what both give rules out grouping them by record number."""
+    numbers = {record_key(one), record_key(other)} - {""}
+    places = [_words(identity.facility) for identity in (one, other) if identity.facility]
+    elsewhere = len(places) == 2 and fuzz.ratio(*places) < 95
+    return len(numbers) > 1 or elsewhere or contradict(one, other)
 
 
 def combined(identities: Iterable[Identity]) -> Identity:

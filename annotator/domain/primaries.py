@@ -51,7 +51,7 @@ def _one_cancer(one: TumourMention, other: TumourMention, dates: Mapping[int, st
         and _same_site(*both(Field.SITE))
         and not {"1", "2"} <= sides
         and _related(*both(Field.HISTOLOGY))
-        and _days_apart(dates[one.report_id], dates[other.report_id]) <= SAME_TUMOUR_DAYS
+        and days_apart(dates[one.report_id], dates[other.report_id]) <= SAME_TUMOUR_DAYS
     )
 
 
@@ -73,7 +73,8 @@ def _related(one: str, other: str) -> bool:
     return general[:4] == "8140" and any(int(specific[:4]) in r for r in _ADENOCARCINOMAS)
 
 
-def _days_apart(one: str, other: str) -> int:
+def days_apart(one: str, other: str) -> int:
+    """0 where either date is unknown."""
     try:
         return abs((date.fromisoformat(one[:10]) - date.fromisoformat(other[:10])).days)
     except ValueError:

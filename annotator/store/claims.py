@@ -20,7 +20,8 @@ def claim(tx: Transaction, report_id: int) -> str:
     release(tx)
     mine = {"coder": tx.coder, "expires": _NOW + CLAIM_SECONDS}
     insert = tx.upsert(tables.claims).values(report_id=report_id, **mine)
-    tx.execute(insert.on_conflict_do_update(["report_id"], set_=mine, where=_claims.expires < _NOW))
+    lapsed = _claims.expires < _NOW
+    tx.execute(insert.on_conflict_do_update(index_elements=["report_id"], set_=mine, where=lapsed))
     return other_holder(tx, report_id)
 
 

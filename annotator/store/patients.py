@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from sqlalchemy import func, select
 
 from annotator.domain.errors import AnnotatorError
-from annotator.domain.identity import combined, contradict, record_key, same_patient
+from annotator.domain.identity import combined, contradict, kept_apart, record_key, same_patient
 from annotator.domain.reading import Identity
 from annotator.domain.worklist import State
 from annotator.store import tables
@@ -55,7 +55,7 @@ def _new_patient(tx: Transaction, given_id: str = "", given_by: str = "") -> int
 
 def _by_record_number(tx: Transaction, identity: Identity, but: int | None = None) -> int | None:
     rows = [row for row in same_record_number(tx, identity) if row.id != but]
-    ruled_out = {row.patient_id for row in rows if contradict(identity, identity_of(row))}
+    ruled_out = {row.patient_id for row in rows if kept_apart(identity, identity_of(row))}
     matches = (row.patient_id for row in rows if same_patient(identity, identity_of(row)))
     return next((patient_id for patient_id in matches if patient_id not in ruled_out), None)
 
@@ -79,7 +79,8 @@ def edit_identity(tx: Transaction, report_id: int, identity: Identity) -> None:
     if report.row.grouped_by_hand or combined([identity]) == combined([report.identity]):
         return
     match = _by_record_number(tx, identity, but=report_id)
-    if match != patient.id and (match or len(patient.all_reports) > 1):
+    others = (other.identity for other in patient.reports if other.id != report_id)
+    if match != patient.id and (match or any(kept_apart(identity, other) for other in others)):
         _move(tx, [report_id], match or _new_patient(tx), by_hand=False)
 
 
@@ -122,15 +123,18 @@ def rename(tx: Transaction, patient_id: int, label: str) -> None:
 def move_to_episode(tx: Transaction, report_id: int, with_report_id: int | None = None) -> None:
     """Into the episode of another of the patient's reports, or into one of its own."""
     tx.begin_action("Move to another episode", [report_id])
-    patient, _ = load_report(tx, report_id)
-    members = {report_id}
-    if with_report_id is not None:
-        if with_report_id not in {report.id for report in patient.reports}:
-            raise AnnotatorError("An episode holds the reports of one patient only.")
-        episode = patient.episode_of.get(with_report_id)
-        members |= {report.id for report in episode.reports} if episode else {with_report_id}
-    key = secrets.token_hex(8)
-    tx.write(tables.reports, [{"id": member, "episode_key": key} for member in sorted(members)])
+    patient, report = load_report(tx, report_id)
+    partner = next((other for other in patient.reports if other.id == with_report_id), None)
+    if with_report_id is not None and partner is None:
+        raise AnnotatorError("An episode holds the reports of one patient only.")
+    left, joined = (patient.episode_with(one) if one else None for one in (report, partner))
+    # Those left behind are fixed too, or their dates would draw them after it.
+    for members in (
+        left.report_ids if left else (),
+        (report_id, *(joined.report_ids if joined else ())),
+    ):
+        key = secrets.token_hex(8)
+        tx.write(tables.reports, [{"id": member, "episode_key": key} for member in set(members)])
 
 
 def link_tumours(tx: Transaction, mentions: Sequence[tuple[int, int]]) -> None:

@@ -19,7 +19,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.identity import combined
 from annotator.domain.labels import Labels
 from annotator.domain.models import DisputedLabel
-from annotator.domain.primaries import group_primaries
+from annotator.domain.primaries import days_apart, group_primaries
 from annotator.domain.reading import Identity
 from annotator.domain.review import (
     Decision,
@@ -278,16 +278,17 @@ class PatientRecord:
             if report.row.episode_key:
                 by_key.setdefault(report.row.episode_key, []).append(report)
         groups = list(by_key.values())
-        # An episode made by hand still takes in a later report of its dates.
         members = [*(report for group in groups for report in group), *free]
         for positions in group_episodes([report.row.date for report in members]):
             near = [members[at] for at in positions]
-            keys = [report.row.episode_key for report in near if report.row.episode_key]
-            if rest := [report for report in near if not report.row.episode_key]:
-                if len(set(keys)) == 1 and len(by_key[keys[0]]) > 1:
-                    by_key[keys[0]] += rest
-                else:
-                    groups.append(rest)
+            fixed = [report for report in near if report.row.episode_key]
+            rest = [report for report in near if not report.row.episode_key]
+            if not fixed:
+                groups.append(rest)
+                continue
+            for report in rest:  # An episode made by hand still takes in later arrivals.
+                nearest = min(fixed, key=lambda other: days_apart(report.row.date, other.row.date))
+                by_key[nearest.row.episode_key].append(report)
         order = {report.id: at for at, report in enumerate(self.reports)}
         groups = [sorted(group, key=lambda report: order[report.id]) for group in groups]
         groups.sort(key=lambda group: order[group[0].id])

@@ -140,7 +140,7 @@ def record_export(tx: Transaction, kind: str, name: str, revisions: Mapping[int,
     )
     insert = tx.upsert(tables.exported)
     keep_latest = insert.on_conflict_do_update(
-        ["report_id", "kind"], set_={"revision": insert.excluded.revision}
+        index_elements=["report_id", "kind"], set_={"revision": insert.excluded.revision}
     )
     reports = tables.reports.c
     for chunk in chunks(revisions):
