@@ -9,11 +9,12 @@ from annotator.reading.assembly import assemble, pages_of
 from annotator.reading.document import Document
 from annotator.reading.formats import Format, is_paged, sniff
 from annotator.reading.hl7_file import read_hl7
+from annotator.reading.ocr.engines import line_engine
 from annotator.reading.opening import open_document
 from annotator.reading.page_text import PageText
 from annotator.reading.pages import read_page
 from annotator.reading.plain_text import read_text
-from annotator.reading.tesseract import TesseractMissing, engine
+from annotator.reading.tesseract import TesseractMissing
 
 
 def read_file(data: bytes, name: str, password: str | None = None) -> list[Reading]:
@@ -50,9 +51,9 @@ def reread_page(data: bytes, reading: Reading, number: int, rotation: int) -> Re
 
 
 def prepare() -> None:
-    """Starts Tesseract ahead of the first page. If it is missing, that page will say so."""
+    """Loads the engine ahead of the first page. If Tesseract is missing, that page will say so."""
     with suppress(TesseractMissing):
-        engine()
+        line_engine()
 
 
 def _read_attachment(data: bytes) -> Reading:

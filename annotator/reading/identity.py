@@ -55,7 +55,8 @@ _LEAD_IN = re.compile(r"(?: ?\([^()\n]{1,16}\))?[ \t:;#.|=_-]{0,60}")
 _NEXT_LABEL = re.compile(
     r"(?i)\t|\||  |\(|\b(?:d\.?o\.?b|mrn|age|sex|gender|date|birth|accession|acc|med(?:ical)?\.? rec"
     r"|(?:case|account|acct|specimen|hospital|patient|lab|unit|mr) ?(?:no\b|number|id|#)"
-    r"|collected|received|male|female|first name|forenames?|page \d)(?![a-z])|\S{1,30}:"
+    r"|collected|received|male|female|first name|forenames?"
+    r"|page \d)(?![a-z])|\S{1,30}:"
 )
 _NAME_WORD = r"[^\W\d_][^\W\d_]*(?:['’.-][^\W\d_]*){0,3}"
 _PERSON = re.compile(rf"{_NAME_WORD}(?:(?: ?, ?| ){_NAME_WORD}){{0,5}}")

@@ -1,8 +1,4 @@
-"""The one adapter for Tesseract: finding it, calling it, and parsing its answer.
-
-pytesseract runs the installed program, and works everywhere. Where tesserocr is installed, the
-same engine runs inside this process instead, which spares a start-up and two files a call.
-"""
+"""The one adapter for the Tesseract program: finding it, calling it, and parsing its answer."""
 
 import os
 import re
@@ -12,10 +8,9 @@ import sys
 import tempfile
 from enum import IntEnum
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Protocol
 
+from msgspec import Struct
 from PIL import Image
 
 from annotator.domain.errors import UnreadableFile
@@ -23,11 +18,8 @@ from annotator.reading.page_text import Line, Token
 from annotator.reading.scratch import scratch_folder
 
 PROGRAM_VARIABLE = "ANNOTATOR_TESSERACT"
-ENGINE_VARIABLE = "ANNOTATOR_OCR_ENGINE"
 
 _SECONDS = 25  # Less than the pool allows, whose limit would leave Tesseract running.
-_DPI = 150  # Images are scaled so that their letters are the size of ordinary print at this.
-_SETTINGS = {"tessedit_do_invert": "0", "debug_file": os.devnull}
 _INSTALL = {
     "win32": "winget install UB-Mannheim.TesseractOCR",
     "darwin": "brew install tesseract",
@@ -44,20 +36,30 @@ class Mode(IntEnum):
 
     AUTOMATIC = 3
     BLOCK = 6
-    LINE = 7
-    SPARSE = 11
 
 
-class Engine(Protocol):
-    name: str
-
-    def table(self, image: Image.Image, mode: Mode) -> str:
-        """Tesseract's TSV for a grey image."""
+class Installation(Struct, frozen=True):
+    program: str
+    english: Path  # Its eng.traineddata.
 
 
-def recognise(image: Image.Image, mode: Mode) -> list[Line]:
+def recognise(image: Image.Image, mode: Mode, dpi: int) -> list[Line]:
     """Lines of words, with boxes in the image's pixels."""
-    return parse_table(engine().table(image, mode))
+    import pytesseract
+
+    pytesseract.pytesseract.tesseract_cmd = installation().program
+    page = image.copy()
+    page.format = "PPM"  # Otherwise it is compressed as PNG, only to be unpacked again.
+    options = f"--psm {mode} --dpi {dpi} -c tessedit_do_invert=0"
+    shared, tempfile.tempdir = tempfile.tempdir, str(scratch_folder())
+    try:
+        return parse_table(pytesseract.image_to_data(page, "eng", options, timeout=_SECONDS))
+    except pytesseract.TesseractError:
+        raise UnreadableFile("Tesseract failed on one of its pages") from None
+    except RuntimeError:
+        raise UnreadableFile(f"Tesseract could not finish a page in {_SECONDS} seconds") from None
+    finally:
+        tempfile.tempdir = shared
 
 
 def parse_table(table: str) -> list[Line]:
@@ -74,9 +76,12 @@ def parse_table(table: str) -> list[Line]:
 
 
 def describe_tesseract() -> str:
-    program = find_program()
-    _language_folder(program)
-    return f"{_ask(program, '--version').splitlines()[0]}, through {_engine_name()}"
+    return _ask(installation().program, "--version").splitlines()[0]
+
+
+def installation() -> Installation:
+    """Raises TesseractMissing, with the remedy."""
+    return _checked(find_program())
 
 
 def find_program() -> str:
@@ -102,22 +107,6 @@ def find_program() -> str:
     )
 
 
-def engine() -> Engine:
-    return _started(_engine_name(), os.environ.get(PROGRAM_VARIABLE))
-
-
-def _engine_name() -> str:
-    inside = os.environ.get(ENGINE_VARIABLE) != "pytesseract" and find_spec("tesserocr")
-    return "tesserocr" if inside else "pytesseract"
-
-
-@cache
-def _started(name: str, _setting: str | None) -> Engine:
-    program = find_program()
-    folder = _language_folder(program)
-    return _Library(folder) if name == "tesserocr" else _Program(program)
-
-
 def _ask(program: str, *arguments: str) -> str:
     hidden = getattr(subprocess, "CREATE_NO_WINDOW", 0)
     try:
@@ -129,61 +118,10 @@ def _ask(program: str, *arguments: str) -> str:
     return os.fsdecode(done.stdout + done.stderr)
 
 
-def _language_folder(program: str) -> str:
+@cache
+def _checked(program: str) -> Installation:
     listing = _ask(program, "--list-langs")
-    folder = re.search(r'languages in "(.+)"', listing)
-    if not folder or "eng" not in listing.split():
-        raise TesseractMissing(
-            "scans need Tesseract 5 with its English data (eng.traineddata); reinstall it"
-        )
-    return folder[1]
-
-
-class _Library:
-    name = "tesserocr"
-
-    def __init__(self, language_folder: str) -> None:
-        import tesserocr
-
-        self._api: Any = tesserocr.PyTessBaseAPI(language_folder, "eng", variables=_SETTINGS)
-
-    def table(self, image: Image.Image, mode: Mode) -> str:
-        self._api.SetPageSegMode(int(mode))
-        self._api.SetImageBytes(image.tobytes(), image.width, image.height, 1, image.width)
-        self._api.SetSourceResolution(_DPI)
-        try:
-            if not self._api.Recognize(timeout=1000 * _SECONDS):
-                raise _too_slow()
-            return self._api.GetTSVText(0)
-        finally:
-            self._api.Clear()
-
-
-class _Program:
-    name = "pytesseract"
-
-    def __init__(self, program: str) -> None:
-        import pytesseract
-
-        pytesseract.pytesseract.tesseract_cmd = program
-        self._pytesseract = pytesseract
-
-    def table(self, image: Image.Image, mode: Mode) -> str:
-        settings = " ".join(f"-c {name}={value}" for name, value in _SETTINGS.items())
-        page = image.copy()
-        page.format = "PPM"  # Otherwise it is compressed as PNG, only to be unpacked again.
-        shared, tempfile.tempdir = tempfile.tempdir, str(scratch_folder())
-        try:
-            return self._pytesseract.image_to_data(
-                page, "eng", f"--psm {mode} --dpi {_DPI} {settings}", timeout=_SECONDS
-            )
-        except self._pytesseract.TesseractError:
-            raise UnreadableFile("Tesseract failed on one of its pages") from None
-        except RuntimeError:
-            raise _too_slow() from None
-        finally:
-            tempfile.tempdir = shared
-
-
-def _too_slow() -> UnreadableFile:
-    return UnreadableFile(f"Tesseract could not finish one of its pages in {_SECONDS} seconds")
+    if "eng" not in listing.split():
+        raise TesseractMissing("scans need Tesseract's English data (eng.traineddata); install it")
+    folder = re.search(r'languages in "(.+)"', listing)  # Tesseract 4 does not say.
+    return Installation(program, Path(folder[1] if folder else "", "eng.traineddata"))

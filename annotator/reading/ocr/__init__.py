@@ -1,0 +1,1 @@
+"""A page image to words with boxes."""

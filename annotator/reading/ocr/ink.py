@@ -1,0 +1,130 @@
+"""Separates ink from paper, clears away what is not writing, and finds the separate marks."""
+
+import numpy as np
+from msgspec import Struct
+from PIL import Image, ImageFilter
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+INK_BELOW = 160
+_RULE_LENGTH = 5  # In letter heights. No letter has a stroke as long.
+
+
+class Marks(Struct, frozen=True):
+    """Connected patches of ink, as parallel arrays of pixels."""
+
+    left: np.ndarray
+    top: np.ndarray
+    right: np.ndarray
+    bottom: np.ndarray
+    area: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.area)
+
+    def __getitem__(self, chosen: np.ndarray | slice) -> "Marks":
+        edges = self.left, self.top, self.right, self.bottom, self.area
+        return Marks(*(values[chosen] for values in edges))
+
+    @property
+    def width(self) -> np.ndarray:
+        return self.right - self.left
+
+    @property
+    def height(self) -> np.ndarray:
+        return self.bottom - self.top
+
+    def transposed(self) -> "Marks":
+        return Marks(self.top, self.left, self.bottom, self.right, self.area)
+
+    def letter_height(self) -> float:
+        """That of the commonest size of print, or 0 if nothing is shaped like a letter."""
+        width, height = self.width, self.height
+        shaped = (height >= 5) & (width > 0.35 * height) & (width < 3 * height)
+        shaped &= self.area < 0.85 * width * height
+        if not shaped.any():
+            return 0.0
+        return float(np.median(np.repeat(height[shaped], np.minimum(height[shaped], 12) - 4)))
+
+
+def groups(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """A number for each item, shared by those that the pairs connect."""
+    graph = coo_array((np.ones(len(first), bool), (first, second)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
+
+
+def evenly_lit(image: Image.Image) -> Image.Image:
+    """White paper and dark ink, from a photo with a shadow, tinted paper or a faint copy."""
+    small = image.reduce(4) if min(image.size) >= 64 else image
+    counts = np.array(small.histogram())
+    if counts[250:].sum() > 0.4 * counts.sum() and counts[:100].sum() > 0.05 * counts[:200].sum():
+        return image
+    paper = small.reduce(2).filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.BoxBlur(2))
+    floor = max(1, 0.3 * np.percentile(paper, 90))  # Darker than this is ink, not shadow.
+    light = np.maximum(paper.resize(image.size, Image.Resampling.BILINEAR), np.float32(floor))
+    share = np.asarray(image, np.float32) / light
+    marked = share[::2, ::2][share[::2, ::2] < 0.85]
+    darkest = min(float(np.percentile(marked, 10)), 0.7) if len(marked) else 0.0
+    stretched = (share - darkest) * (255 / (0.95 - darkest))
+    return Image.fromarray(np.clip(stretched, 0, 255).astype(np.uint8))
+
+
+def without_rules(image: Image.Image, letter_height: float) -> Image.Image:
+    """Whitens rules, underlines and black borders, and turns white-on-black headings round."""
+    original = np.asarray(image)
+    rows, starts, ends = _runs(original)
+    length = _RULE_LENGTH * letter_height
+    rows, starts, ends = (values[ends - starts > length] for values in (rows, starts, ends))
+    if not len(rows):
+        return image
+    grey = original.copy()
+    for row, start, end in zip(rows.tolist(), starts.tolist(), ends.tolist()):
+        grey[row, start:end] = 255
+    patches = _marks(rows, starts, ends, image.width)
+    bars = (patches.height > 0.25 * length) & (patches.height < 2 * length)
+    bars &= patches.area > 0.25 * length * patches.width
+    bars &= patches.width > 3 * patches.height
+    for bar in np.flatnonzero(bars):
+        box = np.s_[patches.top[bar] : patches.bottom[bar], patches.left[bar] : patches.right[bar]]
+        solid = grey[box] != original[box]
+        inside = np.maximum.accumulate(solid) & np.maximum.accumulate(solid[::-1])[::-1]
+        grey[box] = np.where(inside, 255 - original[box], grey[box])
+    return Image.fromarray(grey)
+
+
+def find_marks(image: Image.Image) -> Marks:
+    return _marks(*_runs(np.asarray(image)), image.width)
+
+
+def _runs(grey: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The row, start and end of each horizontal run of ink."""
+    stride = grey.shape[1] + 2
+    ink = np.zeros((grey.shape[0], stride), bool)
+    np.less(grey, INK_BELOW, out=ink[:, 1:-1])
+    flat = ink.ravel()
+    changes = np.flatnonzero(flat[1:] != flat[:-1])
+    rows = changes[::2] // stride
+    return rows, changes[::2] - rows * stride, changes[1::2] - rows * stride
+
+
+def _marks(rows: np.ndarray, starts: np.ndarray, ends: np.ndarray, width: int) -> Marks:
+    if not len(rows):
+        return Marks(rows, rows, rows, rows, rows)
+    stride = width + 2
+    begin, finish = rows * stride + starts, rows * stride + ends
+    # Linking each run to the first that it touches above and below connects all that touch.
+    pairs = []
+    for offset in (stride, -stride):
+        other = np.minimum(np.searchsorted(finish, begin + offset), len(rows) - 1)
+        touches = (begin[other] <= finish + offset) & (finish[other] >= begin + offset)
+        pairs.append(np.stack([np.flatnonzero(touches), other[touches]]))
+    labels = groups(len(rows), *np.hstack(pairs))
+    order = np.argsort(labels, kind="stable")
+    firsts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    return Marks(
+        np.minimum.reduceat(starts[order], firsts),
+        rows[order][firsts],
+        np.maximum.reduceat(ends[order], firsts),
+        np.maximum.reduceat(rows[order], firsts) + 1,
+        np.add.reduceat((ends - starts)[order], firsts),
+    )

@@ -1,0 +1,140 @@
+"""Cuts each printed line out at one letter height, reads it, and boxes its words."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+from PIL import Image
+
+from annotator.bundled import bundled
+from annotator.reading.ocr.decoding import Decoded, decode
+from annotator.reading.ocr.language_data import LanguageData, WordList
+from annotator.reading.ocr.lines import PrintedLine
+from annotator.reading.ocr.network import HEIGHT, STEP, Network
+from annotator.reading.page_text import Line, Token, mean_confidence
+
+_MARGIN = 9  # Paper at each end of a strip, in its pixels.
+_SURE = 90
+_MAY_BE_NUMBER = re.compile(r"^\W?\w?\w?[.,:]\d|^\W?\d\d?(?:[.,:]|[cm]m|x|$)")
+_SECOND_LOOKS = 24  # On one page.
+_STEPS_AT_ONCE = 30_000  # Bounds memory on a page dense with print or noise.
+
+
+class Framing(Struct, frozen=True):
+    """How a line sits in the network's strip, in the strip's pixels."""
+
+    capital: float
+    baseline: float
+
+
+_FIRST_LOOK = Framing(17, 24)  # Smaller is quicker, and below this decimal points get lost.
+_SECOND_LOOK = Framing(21, 27)
+
+
+class LineReader:
+    def __init__(self, data: LanguageData) -> None:
+        self._network = Network(data)
+        self._known = _KnownWords(data.words)
+
+    def read(self, image: Image.Image, lines: Sequence[PrintedLine]) -> list[Line]:
+        """The words of each line, with boxes in the image's pixels."""
+        read = self._read(image, lines, _FIRST_LOOK)
+        doubts = [
+            (words, at, _around(line, words, at))
+            for line, words in zip(lines, read)
+            if mean_confidence(words) >= 50
+            for at, word in enumerate(words)
+            if word.confidence < _SURE and _MAY_BE_NUMBER.search(word.text)
+        ][:_SECOND_LOOKS]
+        again = self._read(image, [window for _, _, window in doubts], _SECOND_LOOK)
+        for (words, at, _), others in zip(doubts, again):
+            words[at] = _surer(words[at], others)
+        return read
+
+    def _read(
+        self, image: Image.Image, lines: Sequence[PrintedLine], framing: Framing
+    ) -> list[Line]:
+        read: list[Line] = []
+        strips: list[np.ndarray] = []
+        steps = 0
+        for number, line in enumerate(lines, 1):
+            strips.append(_cut_out(image, line, framing))
+            steps += strips[-1].shape[1] // STEP
+            if steps > _STEPS_AT_ONCE or number == len(lines):
+                for strip, letters in zip(strips, self._network.probabilities(strips)):
+                    words = decode(letters, self._network.alphabet, self._known)
+                    read.append(_boxed(words, strip, lines[len(read)], framing))
+                strips, steps = [], 0
+        return read
+
+
+class _KnownWords:
+    def __init__(self, general: WordList) -> None:
+        listing = (bundled("resources") / "ocr_words.txt").read_text(encoding="utf-8")
+        self._medical = frozenset(line for line in listing.split("\n") if line.isalpha())
+        self._general = general
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._medical or str(word) in self._general
+
+
+def _around(line: PrintedLine, words: Line, at: int) -> PrintedLine:
+    """A word with its neighbours, which the network needs as context."""
+    left, right = words[max(0, at - 2)].left, words[at : at + 3][-1].right
+    return replace(line, left=left, right=right, baseline=line.baseline_at(left))
+
+
+def _surer(first: Token, others: Line) -> Token:
+    """Where two looks differ the surer is kept, but at a confidence that shows the doubt."""
+    for second in others:
+        if abs(second.left - first.left) + abs(second.right - first.right) < 0.6 * first.height:
+            surer = max(first, second, key=lambda token: token.confidence)
+            agreed = second.text == first.text
+            return surer if agreed else replace(surer, confidence=min(surer.confidence, 50))
+    return first
+
+
+def _cut_out(image: Image.Image, line: PrintedLine, framing: Framing) -> np.ndarray:
+    across = down = line.height / framing.capital
+    width = round((line.right - line.left) / across) + 2 * _MARGIN
+    left = line.left - _MARGIN * across
+    top = line.baseline_at(left) - framing.baseline * down
+    shear = (across, 0, left, line.slope * across, down, top)
+    strip = image.transform(
+        (width, HEIGHT), Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR, fillcolor=255
+    )
+    values = np.asarray(strip, np.float32) * (2 / 255) - 1
+    values[:, : _MARGIN - 2] = values[:, 2 - _MARGIN :] = 1
+    return values
+
+
+def _boxed(words: list[Decoded], strip: np.ndarray, line: PrintedLine, framing: Framing) -> Line:
+    band = strip[round(framing.baseline - framing.capital) : round(framing.baseline) + 1]
+    edges = _edges(
+        np.flatnonzero(band.min(0) < 0.25), [(STEP * w.first, STEP * w.last) for w in words]
+    )
+    across = line.height / framing.capital
+    tokens = []
+    for word, (start, end) in zip(words, edges):
+        left, right = (line.left + (edge - _MARGIN) * across for edge in (start, end))
+        base = line.baseline_at((left + right) / 2)
+        top, bottom = base - 1.05 * line.height, base + 0.25 * line.height
+        tokens.append(Token(word.text, left, top, right, bottom, round(100 * word.sureness)))
+    return tokens
+
+
+def _edges(inked: np.ndarray, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """The network places letters only roughly, so words part at the widest gap between them."""
+    if len(inked) < 2 or not spans:
+        return [(start, end + STEP) for start, end in spans]
+    gaps = np.diff(inked)
+    reaches = np.searchsorted(inked, np.array(spans) + (STEP, -STEP)).tolist()
+    edges = [int(inked[0])]
+    for number in range(1, len(spans)):
+        first = min(reaches[number - 1][1], len(gaps) - 1)
+        at = first + int(gaps[first : max(reaches[number][0], first + 1)].argmax())
+        edges += [int(inked[at]) + 1, int(inked[at + 1])]
+    edges.append(int(inked[-1]) + 1)
+    return [(start, max(end, start + STEP)) for start, end in zip(edges[::2], edges[1::2])]
