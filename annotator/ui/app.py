@@ -10,17 +10,18 @@ from PySide6.QtWidgets import QApplication
 
 from annotator.ui import theme
 from annotator.ui.window import TITLE, MainWindow
-from annotator.workflows.workspace import last_folder
+from annotator.workflows.preferences import APPLICATION, last_folder
 
 
 def open_window(workspace: Path | None, paths: list[Path], database: str | None = None) -> None:
     """Returns when the window is closed. With no `workspace`, opens the one used last."""
     application = QApplication.instance() or QApplication(sys.argv[:1])
     application.setApplicationName(TITLE)
-    preferences = user_config_path("pathology-annotator") / "window.ini"
+    preferences = user_config_path(APPLICATION, appauthor=False) / "window.ini"
     window = MainWindow(QSettings(str(preferences), QSettings.Format.IniFormat))
     window.setWindowIcon(theme.icon("microscope", "accent"))
     window.show()
+    window.workspace_changed.connect(window.importer.warm_up_soon)
     window.importer.start(paths)
     window.open_workspace(workspace or last_folder(), database=database)
     # Qt's loop would keep Python's own handler waiting. Every change is saved as it is made.

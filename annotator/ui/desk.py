@@ -201,7 +201,7 @@ class Desk(QSplitter):
         return frame(layout)
 
     def _open(self) -> None:
-        view, focus = self.review.view, QApplication.focusWidget()
+        view, browsing = self.review.view, self.worklist.in_use
         self.viewer.show_report(view)
         self._stack.setCurrentWidget(self._work if view else self.idle)
         for panel in self.panels:
@@ -214,7 +214,7 @@ class Desk(QSplitter):
             self.viewer.mark_words(self.review.query.text.replace('"', " ").split())
             if span := opening_span(view):
                 self.viewer.reveal(span, at_top=True)
-        self._wants_focus = not (focus and self.worklist.isAncestorOf(focus))
+        self._wants_focus = not browsing
 
     def _refresh(self) -> None:
         view = self.review.view

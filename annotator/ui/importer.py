@@ -5,21 +5,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFileDialog
 
 from annotator.bundled import bundled
-from annotator.domain.errors import AnnotatorError, Cancelled, PasswordNeeded
+from annotator.domain.errors import AnnotatorError, Cancelled, PasswordNeeded, UnreadableFile
 from annotator.domain.progress import OnProgress
+from annotator.ui.background import Lane
 from annotator.ui.review import file_name
 from annotator.ui.widgets import line_edit
 from annotator.ui.wording import counted
 
 if TYPE_CHECKING:
     from annotator.ui.window import MainWindow
+    from annotator.workflows.importing import ImportSummary
 
 TITLE = "Reading"
 MOST_NAMED = 3
+WARM_UP_MS = 2000
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,18 @@ class Importer(QObject):
         if paths:
             self._waiting.append(Batch(paths, by_patient, **options))
             self._start_next()
+
+    def warm_up_soon(self) -> None:
+        """Has OCR and the model ready for a dropped file, once the first report is on screen."""
+
+        def warm_up() -> None:
+            if workspace := self._window.workspace:
+                # A failure here is told when there is a file to read.
+                self._window.background.run(
+                    lambda: workspace.workers.warm_up(), failed=lambda _: None, lane=Lane.JOBS
+                )
+
+        QTimer.singleShot(WARM_UP_MS, self, warm_up)
 
     def start_samples(self) -> None:
         self.start([sample_folder()], by_patient=True)
@@ -94,7 +109,7 @@ class Importer(QObject):
                 lambda: window.workspace is workspace and self._note(name, error)
             )
 
-        def work(progress: OnProgress) -> Any:
+        def work(progress: OnProgress) -> "ImportSummary":
             from annotator.workflows.importing import import_paths
 
             return import_paths(
@@ -112,6 +127,9 @@ class Importer(QObject):
     def _note(self, name: str, error: AnnotatorError) -> None:
         notices = self._window.notices
         line = f"{file_name(name)}: {error}"
+        if not isinstance(error, UnreadableFile):
+            notices.warn(line)
+            return
         notices.record(f"{name}: {error}")
         if isinstance(error, PasswordNeeded):
             self._locked.append(Path(name))
@@ -137,9 +155,9 @@ class Importer(QObject):
         text = f"It is tried on {which}, and is not kept."
         self._window.ask("Open a locked file", text, {"Password": box}, "Open", try_it)
 
-    def _finished(self, summary: Any) -> None:
+    def _finished(self, summary: "ImportSummary") -> None:
         parts = [f"Imported {counted(len(summary.report_ids), 'report')}."]
-        if duplicates := _count(summary.duplicates):
+        if duplicates := len(summary.duplicates):
             parts.append(f"Skipped {counted(duplicates, 'file')} already here.")
         if summary.report_ids or duplicates:
             self._window.notices.tell(" ".join(parts))
@@ -159,7 +177,3 @@ class Importer(QObject):
         self.running = False
         self._start_next()
         self._window.jobs.changed.emit()
-
-
-def _count(duplicates: Any) -> int:
-    return duplicates if isinstance(duplicates, int) else len(duplicates)

@@ -1,7 +1,6 @@
 """Messages that float over the foot of the window and never take the keyboard."""
 
 import logging
-import traceback
 from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
@@ -21,6 +20,7 @@ from annotator.ui.widgets import (
     icon_button,
     row,
 )
+from annotator.workflows.logs import describe_fault
 
 MOST_SHOWN = 3
 PASSING_MS = 6000
@@ -33,8 +33,7 @@ def explain(error: BaseException) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    stack = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger(__name__).error("%s\n%s", type(error).__name__, stack)
+    logging.getLogger(__name__).error("Background work failed\n%s", describe_fault(error))
     return f"That failed through a fault in the program ({type(error).__name__})."
 
 

@@ -195,8 +195,8 @@ class Review(QObject):
             self._news.start()
 
     def _catch_up(self) -> None:
-        if self.workspace and self.view:
-            self._show_what_is_saved(self.workspace, self.view.id)
+        self._told_of_others = True
+        self.reload()
 
     def _confirm(self, operation: Any, signed: object, part: str, move_on: bool) -> None:
         if view := self.view:
@@ -238,10 +238,6 @@ class Review(QObject):
             self.notices.dismiss("unsaved")
             if said:
                 self.saved.emit(said)
-            if view and self.view and view.id == self.view.id:
-                # A refresh must not pass another coder's new decision off as one that was seen.
-                known = replace(view.seen, decided_at=self.view.seen.decided_at)
-                view = replace(view, seen=known)
             if ticket == self._ticket:
                 self._show(view, leave_trail)
 
@@ -252,6 +248,7 @@ class Review(QObject):
                 self.notices.warn(explain(error), [again], key="unsaved")
                 return
             if isinstance(error, Conflict):
+                self._told_of_others = True
                 self.notices.warn(explain(error))
             else:
                 self.notices.report(error)
@@ -273,7 +270,10 @@ class Review(QObject):
         self.background.run(fetch, lambda view: ticket == self._ticket and self._show(view))
 
     def _show(self, view: ReportView | None, leave_trail: bool = True) -> None:
-        before = self.view
+        before, told, self._told_of_others = self.view, self._told_of_others, False
+        if view and before and view.id == before.id and not told:
+            # A refresh must not pass another coder's new decision off as one that was seen.
+            view = replace(view, seen=replace(view.seen, decided_at=before.seen.decided_at))
         if view == before and (view is None or view.shown == self.labels):
             return
         self.view, self.labels = view, view.shown if view else Labels()
@@ -325,6 +325,7 @@ class Review(QObject):
         self.local = LocalVocabulary()
         self.catalogue: Catalogue | None = None
         self.search: CodeSearch | None = None
+        self._told_of_others = False
         self._ticket = 0
         self._moving = 0
         self._opened_at = time.monotonic()

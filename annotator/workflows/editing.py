@@ -12,7 +12,7 @@ from annotator.domain.review import Part, ReportView, labels_of
 from annotator.domain.sizes import Size
 from annotator.domain.suggestion import Suggestion, TumourSuggestion
 from annotator.domain.text import Section, Span
-from annotator.suggesting.measurements import size_of
+from annotator.suggesting.measurements import find_measurements, size_of
 from annotator.vocabulary.checks import warnings_for
 from annotator.vocabulary.grades import registry_grade
 from annotator.vocabulary.reportability import reportable
@@ -140,6 +140,9 @@ def checks(
 
 
 def read_size(text: str, span: Span) -> Size | None:
+    """A rough selection that touches one measurement snaps to it."""
+    touched = [found for found in find_measurements(text) if found.overlaps(span)]
+    span = touched[0] if len(touched) == 1 else span
     mm = size_of(text, span)
     return None if mm is None else Size(span.start, span.end, mm)
 

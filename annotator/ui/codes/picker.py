@@ -86,7 +86,8 @@ class Picker(Floating):
     def _search(self, text: str) -> None:
         text, review, field = text.strip(), self._review, self._field
         options, problem = ([] if text else list(self._offered)), ""
-        if text:
+        coded = field in (Field.SITE, Field.HISTOLOGY)
+        if text and not coded:
             try:
                 value = parse_value(field, text, review.catalogue)
                 options.append(
@@ -94,12 +95,11 @@ class Picker(Floating):
                 )
             except AnnotatorError as error:
                 problem = str(error)
-        coded = field in (Field.SITE, Field.HISTOLOGY)
         if review.search and (coded or (text and choices(field))):
             for match in review.search.search(field, text, self._site):
                 also = f"as “{match.matched}”" if match.matched else ""
                 options.append(Option(match.code, match.code, match.name, note=also))
-        if not text:
+        if "none".startswith(text.lower()):
             options.append(Option(None, "None", "The report gives none"))
         firsts = {option.value: option for option in reversed(options)}
         self.list.show_options([option for option in options if firsts[option.value] is option])

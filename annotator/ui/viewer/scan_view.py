@@ -210,8 +210,8 @@ class ScanView(QAbstractScrollArea):
     def _lay_out(self) -> None:
         down, across, port = self.verticalScrollBar(), self.horizontalScrollBar(), self.viewport()
         height_before = self._rects[-1].bottom() if self._rects else 0
-        share = (down.value() + port.height() / 3) / height_before if down.value() else None
-        width, top = self._width(), float(EDGE)
+        share = (down.value() + port.height() / 3) / height_before if self._rects else 0
+        width, top, scrolled = self._width(), float(EDGE), down.value()
         self._rects = []
         for number, page in enumerate(self._reading.pages):
             shape = page.height / page.width
@@ -225,7 +225,7 @@ class ScanView(QAbstractScrollArea):
             bar.setRange(0, max(0, round(whole - seen)))
             bar.setPageStep(round(seen * 0.85))
             bar.setSingleStep(40)
-        if share is not None and self._rects:
+        if share and scrolled:
             down.setValue(round(share * self._rects[-1].bottom() - port.height() / 3))
         port.update()
         self.moved.emit()

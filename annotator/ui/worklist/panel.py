@@ -59,6 +59,8 @@ class WorklistPanel(QFrame):
         self.search.addAction(theme.icon("magnify"), QLineEdit.ActionPosition.LeadingPosition)
         self.views = Choice("State", {name: {"states": states} for name, states in VIEWS.items()})
         self.order = Choice("Order", ORDERS)
+        for control in (self.views, self.order):
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.filter_button = icon_button("filter-variant", "Filters", self.toggle_filters)
         self.filter_button.setCheckable(True)
         self.filters = Filters()
@@ -102,6 +104,15 @@ class WorklistPanel(QFrame):
     def is_empty(self) -> bool:
         """Whether the workspace is known to hold no report at all."""
         return self.counts is not None and not any(self.counts.values())
+
+    @property
+    def in_use(self) -> bool:
+        """Whether the user is working here, so that a report which opens must not take the keys."""
+        focus = QApplication.focusWidget()
+        if focus is self.search:
+            # Qt puts the focus here by itself when the window opens.
+            return bool(self.search.text())
+        return focus is not None and self.isAncestorOf(focus)
 
     @property
     def settled(self) -> bool:

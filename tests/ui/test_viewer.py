@@ -1,0 +1,110 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PySide6.QtCore import QMarginsF
+from PySide6.QtWidgets import QApplication
+
+from annotator.domain.review import Part
+from annotator.domain.text import Section, SectionKind
+from annotator.ui.viewer.text_view import Offsets
+from annotator.workflows.editing import sections_to_show
+from tests.filling import span_of, suggestion_for
+from tests.ui.driving import (
+    CASE,
+    banners,
+    click,
+    command,
+    press,
+    saved,
+    suggestion_of_case,
+    wait_until,
+    write,
+)
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(st.text("a\n\U0001f600\U0001d4d0é", max_size=12))
+def test_offsets_convert_both_ways(text):
+    offsets = Offsets(text)
+    for at in range(len(text) + 1):
+        assert offsets.to_qt(at) == len(text[:at].encode("utf-16-le")) // 2
+        assert offsets.from_qt(offsets.to_qt(at)) == at
+
+
+def test_marks_in_the_text_land_after_emoji_and_control_characters(
+    new_window, workspace, add_report
+):
+    text = "DIAGNOSIS \U0001f600\U0001f600\x0c<b>\r\nLeft breast\nDuctal carcinoma\n"
+    add_report(text, suggestion_for(text))
+    desk = new_window(workspace).desk
+    press(desk, "F4")
+    marked = {mark.cursor.selectedText() for mark in desk.viewer.text.extraSelections()}
+    assert marked == {"Left breast", "Ductal carcinoma"}
+
+
+def ink(desk, rect):
+    wait_until(lambda: desk.viewer.scan.is_drawn)
+    desk.viewer.set_marks(())
+    image = desk.viewer.scan.viewport().grab(rect.toRect()).toImage()
+    points = [(x, y) for x in range(image.width()) for y in range(image.height())]
+    return sum(image.pixelColor(*point).lightness() < 170 for point in points) / len(points)
+
+
+@pytest.mark.parametrize("keys", [(), ("Ctrl+R",), ("Ctrl+R",) * 2, ("Ctrl+=",) * 3])
+def test_marks_lie_on_ink_when_turned_or_zoomed(new_window, workspace, add_report, keys):
+    add_report("\n" * 9 + " " * 20 + "Adenocarcinoma\n")
+    desk = new_window(workspace).desk
+    span = span_of(desk.review.view.reading.text, "Adenocarcinoma")
+    press(desk, *keys)
+    desk.viewer.reveal(span)
+    [rect] = desk.viewer.scan.rects_of(span)
+    inner, around = ink(desk, rect), rect + QMarginsF(15, 15, 15, 15)
+    area = rect.width() * rect.height() / (around.width() * around.height())
+    assert inner > 0.04
+    assert ink(desk, around) == pytest.approx(inner * area, rel=0.25)
+
+
+def test_find_selects_each_match_for_copying(desk):
+    press(desk, "Ctrl+F")
+    write("CARCINOMA")
+    assert desk.viewer.found_label.text() == "1 of 3"
+    press(desk, "F3", "F3")
+    assert desk.viewer.selection.start == CASE.rindex("carcinoma")
+    press(desk, "Esc", "Ctrl+C")
+    assert QApplication.clipboard().text() == "carcinoma"
+
+
+def test_pages_by_key_and_by_thumbnail(desk):
+    pages = len(desk.review.view.reading.pages)
+    press(desk, "F9", *["Ctrl+PgDown"] * pages)
+    assert desk.viewer.page_label.text() == f"Page {pages} of {pages}"
+    desk.viewer.thumbnails.setFocus()
+    press(desk, "Home", "Return")
+    assert desk.viewer.page_label.text() == f"Page 1 of {pages}"
+
+
+def test_a_section_is_corrected_by_keyboard_and_only_that_stretch_is_signed(desk):
+    press(desk, "Shift+F4", "Shift+End", "Ctrl+K", "G", "Return")
+    heading = span_of(CASE, "FINAL DIAGNOSIS:")
+    corrected = Section(heading.start, heading.end, SectionKind.GROSS)
+    assert saved(desk).decisions[Part.SECTIONS].labels.sections == (corrected,)
+    kinds = [section.kind for section in sections_to_show(desk.review.view)]
+    assert kinds == ["history", "gross", "diagnosis", "comment"]
+
+
+def test_an_addendum_is_pointed_out(new_window, workspace, add_report):
+    addendum = Section(CASE.index("COMMENT"), len(CASE), SectionKind.COMMENT, addendum=True)
+    add_report(CASE, suggestion_of_case(sections=(addendum,)))
+    desk = new_window(workspace).desk
+    assert "addendum" in banners(desk)
+    click(desk.header, "Show")
+    assert desk.viewer.is_in_view(addendum)
+
+
+def test_a_report_is_deleted_and_restored(desk):
+    command(desk, "delete")
+    assert desk.review.view.file == "case-2.txt"
+    press(desk, "Ctrl+B", "1")
+    assert saved(desk).draft is None
+    click(desk.header, "Restore")
+    assert saved(desk).state == "to review"

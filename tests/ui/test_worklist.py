@@ -1,0 +1,91 @@
+import pytest
+
+from annotator.domain.reading import Identity
+from tests.filling import add_reports, suggestion_for
+from tests.ui.driving import choose, click, listed, press, settle, wait_until, write
+
+REPORTS = {
+    "breast.txt": ("Ductal carcinoma", "C50.4", 0.95, "2024-01-10", 0.1),
+    "lung.txt": ("Squamous carcinoma", "C34.1", 0.6, "2023-06-01", 0.2),
+    "colon.txt": ("Mucinous adenocarcinoma", "C18.7", 0.8, "2024-07-01", 0.9),
+}
+
+
+@pytest.fixture
+def desk(new_window, workspace, add_report):
+    for file, (words, site, confidence, date, lesson) in REPORTS.items():
+        suggestion = suggestion_for(words, site, confidence=confidence, learning_value=lesson)
+        add_report(words, suggestion, file, Identity(date=date))
+    return new_window(workspace).desk
+
+
+def test_the_order_decides_what_comes_next(desk):
+    choose(desk.worklist.order, "Least sure")
+    assert listed(desk) == ["lung.txt", "colon.txt", "breast.txt"]
+    press(desk, "Ctrl+Return")
+    assert desk.review.view.file == "colon.txt"
+    choose(desk.worklist.order, "Model learns most")
+    assert listed(desk) == ["colon.txt", "breast.txt"]
+
+
+def test_search_and_its_empty_state(desk):
+    press(desk, "Ctrl+Return", "Ctrl+Shift+F")
+    write("mucinous")
+    press(desk, "Return")
+    assert (listed(desk), desk.review.view.file) == (["colon.txt"], "colon.txt")
+    assert desk.codes.isAncestorOf(desk.window().focusWidget())
+
+    press(desk, "Ctrl+Shift+F")
+    write("C50.4")
+    settle(desk.window())
+    assert desk.worklist.nothing.isVisible()
+    click(desk.worklist, "Look in all reports")
+    assert listed(desk) == ["breast.txt"]
+
+
+def test_filters_combine_and_clear(desk):
+    filters = desk.worklist.filters
+    press(desk, "Shift+F6")
+    choose(filters.choices["Sure"], "Up to 90%")
+    assert listed(desk) == ["lung.txt", "colon.txt"]
+    filters.boxes["date_from"].setFocus()
+    write("2024-01-01")
+    press(desk, "Return")
+    assert listed(desk) == ["colon.txt"]
+    click(desk.worklist.clear_button)
+    filters.boxes["site"].setFocus()
+    write("c34")
+    press(desk, "Return")
+    assert listed(desk) == ["lung.txt"]
+    click(desk.worklist.clear_button)
+    choose(filters.choices["Batch"], "1:")
+    assert listed(desk) == ["breast.txt"]
+
+
+def test_states_are_counted_and_coders_filtered(desk):
+    press(desk, "Ctrl+Return")
+    assert desk.worklist.views.currentText() == "To review  ·  2"
+    assert desk.worklist.tally.text() == "1 of 3 confirmed"
+    choose(desk.worklist.views, "All reports")
+    press(desk, "Shift+F6")
+    choose(desk.worklist.filters.choices["Coder"], "first")
+    assert listed(desk) == ["breast.txt"]
+
+
+def test_arrows_open_reports_and_several_can_be_deleted(desk):
+    press(desk, "F6", "Down")
+    assert desk.review.view.file == "lung.txt"
+    press(desk, "Shift+Down", "Ctrl+Shift+Delete")
+    assert listed(desk) == ["breast.txt"]
+    press(desk, "Ctrl+Z")
+    assert len(listed(desk)) == 3
+
+
+def test_only_the_rows_in_view_are_fetched(new_window, workspace):
+    ids = add_reports(workspace, 320)
+    desk = new_window(workspace).desk
+    model = desk.worklist.model
+    assert (model.rowCount(), len(model.positions())) == (320, 100)
+    desk.worklist.table.scrollToBottom()
+    wait_until(lambda: model.row_at(319))
+    assert model.row_at(319).report_id == ids[-1]
