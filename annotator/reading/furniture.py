@@ -16,7 +16,8 @@ _MEASURE = re.compile(r"(?i)\d ?[cm]m\b")
 # Two pages can begin or end with the same words of the report itself.
 _FINDING = re.compile(
     r"(?i)oma\b|polyp|tumou?r|malignan|benign|negative|positive|identified|margin|dysplasia|"
-    r"\bnodes?\b|biopsy|submitted|received in|diagnos[ie]s|gross|microscopic|comment|addendum"
+    r"\bnodes?\b|biopsy|submitted|received in|diagnos[ie]s|gross|microscopic|"
+    r"comment|addendum|impression|findings"
 )
 
 

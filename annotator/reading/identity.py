@@ -53,16 +53,16 @@ _FACILITY = _labels(r"(?:facility|hospital|institution|client|laboratory)(?: nam
 
 _LEAD_IN = re.compile(r"(?: ?\([^()\n]{1,16}\))?[ \t:;#.|=_-]{0,60}")
 _NEXT_LABEL = re.compile(
-    r"(?i)\t|\||  |\(|\b(?:d\.?o\.?b|mrn|age|sex|gender|date|birth|accession|acc|med(?:ical)?\.? rec"
-    r"|(?:case|account|acct|specimen|hospital|patient|lab|unit|mr) ?(?:no\b|number|id|#)"
-    r"|collected|received|male|female|first name|forenames?"
+    r"(?i)\t|\||  |\(|\b(?:d\.?o\.?b|mrn|age|sex|gender|date|birth|accession|acc"
+    r"|med(?:ical)?\.? rec(?:ord)?|(?:case|account|acct|specimen|hospital|patient|lab|unit|mr) ?"
+    r"(?:no\b|number|id|#)|collected|received|male|female|first name|forenames?"
     r"|page \d)(?![a-z])|\S{1,30}:"
 )
 _NAME_WORD = r"[^\W\d_][^\W\d_]*(?:['’.-][^\W\d_]*){0,3}"
 _PERSON = re.compile(rf"{_NAME_WORD}(?:(?: ?, ?| ){_NAME_WORD}){{0,5}}")
 _NOT_A_NAME = re.compile(
     r"(?i)\b(?:dr|m\.?d|patient|name|redacted|unknown|report|information|history|year|old|with|"
-    r"specimen|biopsy|pathology|colonoscopy|the|is|was|has|see|and|of)\b"
+    r"record|specimen|biopsy|pathology|colonoscopy|the|is|was|has|see|and|of)\b"
 )
 _ANOTHERS_LABEL = re.compile(
     r"(?i)(?:physician|doctor|surgeon|provider|pathologist|client|facility|hospital|test|"
@@ -70,7 +70,7 @@ _ANOTHERS_LABEL = re.compile(
     r"referring|original|see|of|to|the|with)(?:'s)? $"
 )
 _CODE = re.compile(r"\d{3} \d{3} \d{4}\b|[A-Za-z]{0,5}[- ]?\d[\dA-Za-z]*(?:[-/:.][\dA-Za-z]+){0,4}")
-_BARE_ACCESSION = re.compile(r"(?<![\w-])[A-Z]{1,3}-?(?:20)?\d\d-\d{3,7}(?![\w-])")
+_BARE_ACCESSION = re.compile(r"(?<![\w-])[A-Z]{1,2}-?(?:20)?\d\d-\d{3,7}(?![\w-])")
 _LETTERHEAD = re.compile(
     r"(?i)\b(?:hospitals?|medical cent(?:er|re)|clinic|laborator(?:y|ies)|labs|health(?:care)?|"
     r"infirmary|institute|associates|(?:cancer|endoscopy|surgery) cent(?:er|re)|nhs)\b"
@@ -191,12 +191,15 @@ def _dates(page: str, labels: list[re.Pattern[str]], order: Order | None) -> lis
 
 def _facility(page: str) -> str:
     for value in _values(page, _FACILITY):
-        if len(name := _until_next_label(value)) > 3 and name[0].isupper():
+        name = _until_next_label(value)
+        half_a_label = re.match(r"\S+ \S+:", value) and " " not in name
+        if len(name) > 3 and name[0].isupper() and not half_a_label:
             return name
     for cell in _CELL.findall("\n".join(page.strip().split("\n", 5)[:5])):
         name = re.split(r" [-–•] ", cell)[0]
         titled = all(word[0].isupper() for word in name.split() if len(word) > 3)
-        if _LETTERHEAD.search(name) and titled and 1 < len(name.split()) < 10 and ":" not in name:
+        named = _LETTERHEAD.search(re.sub(r"(?i)laboratory (?:medicine|report|services)", "", name))
+        if named and titled and 1 < len(name.split()) < 10 and ":" not in name:
             return name
     return ""
 

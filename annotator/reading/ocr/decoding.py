@@ -6,7 +6,7 @@ are never changed to look more plausible.
 
 import re
 from collections.abc import Container
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import numpy as np
 from msgspec import Struct
@@ -14,6 +14,7 @@ from msgspec import Struct
 _POSSIBLE = 0.004  # The least probability at which another letter is considered.
 _LEAST_ODDS = 0.004  # Of a known word, against the likeliest spelling.
 _LEAST_SHORT_ODDS = 0.1  # Most short strings are one letter from some word, and may be initials.
+_LEAST_SPACE_ODDS = 0.05  # A compound that the list lacks must not fall into its halves.
 _SPELLINGS = 24
 _MOST_DOUBTFUL = 3  # Letters. With more it is handwriting or noise, and any word would be a guess.
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -21,35 +22,59 @@ _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NUMBER = re.compile(r"\d.*\d|^\W*\d|\d\W*$|^(?=.*\d).{0,7}$")
 
 
-class Decoded(Struct, gc=False):
+class Decoded(Struct, frozen=True, gc=False):
     text: str
     first: int  # The steps of its first and last letters.
     last: int
-    sureness: float  # The probability of its least sure letter.
+    sureness: float
 
 
 def decode(letters: np.ndarray, alphabet: list[str], known: Container[str]) -> list[Decoded]:
     best = letters.argmax(1)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     peaks = np.maximum.reduceat(letters.max(1), starts).tolist()
+    runs = zip([alphabet[code] for code in best[starts].tolist()], starts.tolist(), peaks)
     words: list[Decoded] = []
-    word, begins, doubtful = Decoded("", 0, 0, 1.0), 0, 0
-    runs = [*zip(starts.tolist(), best[starts].tolist(), peaks), (len(best), 0, 1.0)]
-    for step, code, peak in runs:
-        if (letter := alphabet[code]) == " " or step == len(best):
-            if word.text:
-                if doubtful <= _MOST_DOUBTFUL:
-                    word.text = _respelled(word.text, letters[begins:step], alphabet, known)
-                words.append(word)
-            word, begins, doubtful = Decoded("", 0, 0, 1.0), step, 0
-        elif letter:
-            doubtful += peak < 0.6
-            word.first = word.first if word.text else step
-            word.text, word.last, word.sureness = word.text + letter, step, min(word.sureness, peak)
+    glyphs: list[tuple[str, int, float]] = []
+    begins = 0
+    for glyph in [*runs, (" ", len(best), 1.0)]:
+        if glyph[0] == " ":
+            words += _word(glyphs, letters[begins : glyph[1]], alphabet, known) if glyphs else []
+            glyphs, begins = [], glyph[1]
+        elif glyph[0]:
+            glyphs.append(glyph)
     return words
 
 
-def is_known(text: str, known: Container[str]) -> bool:
+def _word(
+    glyphs: list[tuple[str, int, float]],
+    letters: np.ndarray,
+    alphabet: list[str],
+    known: Container[str],
+) -> list[Decoded]:
+    """Several, where a space was missed."""
+    characters, steps, peaks = zip(*glyphs)
+    text, least, mean = "".join(characters), min(peaks), sum(peaks) / len(peaks)
+    if _NUMBER.search(text):  # One wrong digit spoils a number, while a word survives a letter.
+        return [Decoded(text, steps[0], steps[-1], least)]
+    if len(text) >= 3 and _is_known(text, known):
+        return [Decoded(text, steps[0], steps[-1], mean)]
+    if 3 <= len(text) <= 40 and sum(peak < 0.6 for peak in peaks) <= _MOST_DOUBTFUL:
+        text = _respelled(text, letters, alphabet, known)
+    parts = text.split()
+    stretch = (len(steps) - 1) / max(1, sum(map(len, parts)) - 1)
+    return [
+        Decoded(
+            part,
+            steps[round((end - len(part)) * stretch)],
+            steps[round((end - 1) * stretch)],
+            (least + mean) / 2,
+        )
+        for part, end in zip(parts, accumulate(map(len, parts)))
+    ]
+
+
+def _is_known(text: str, known: Container[str]) -> bool:
     if re.search(r"\d|[^\W\d][^\w\s/'’-][^\W\d]|[|!\[\]{}]", text):
         return False
     parts = re.findall(r"[^\W_]+", text)
@@ -61,8 +86,6 @@ def is_known(text: str, known: Container[str]) -> bool:
 
 
 def _respelled(text: str, letters: np.ndarray, alphabet: list[str], known: Container[str]) -> str:
-    if not 3 <= len(text) <= 40 or _NUMBER.search(text) or is_known(text, known):
-        return text
     paths: dict[tuple[str, int], float] = {("", -1): 1.0}  # By spelling so far and last output.
     steps, codes = np.nonzero(letters > _POSSIBLE)
     choices = zip(steps.tolist(), codes.tolist(), letters[steps, codes].tolist())
@@ -84,6 +107,7 @@ def _respelled(text: str, letters: np.ndarray, alphabet: list[str], known: Conta
     for spelling in ranked:
         if totals[spelling] < odds * totals[ranked[0]]:
             break
-        if " " not in spelling and len(spelling) >= 3 and is_known(spelling, known):
+        likely = " " not in spelling or totals[spelling] > _LEAST_SPACE_ODDS * totals[ranked[0]]
+        if likely and len(spelling) >= 3 and _is_known(spelling, known):
             return spelling
     return text

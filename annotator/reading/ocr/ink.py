@@ -69,27 +69,57 @@ def evenly_lit(image: Image.Image) -> Image.Image:
     return Image.fromarray(np.clip(stretched, 0, 255).astype(np.uint8))
 
 
-def without_rules(image: Image.Image, letter_height: float) -> Image.Image:
+def without_rules(image: Image.Image, marks: Marks, letter_height: float) -> Image.Image:
     """Whitens rules, underlines and black borders, and turns white-on-black headings round."""
     original = np.asarray(image)
     rows, starts, ends = _runs(original)
-    length = _RULE_LENGTH * letter_height
-    rows, starts, ends = (values[ends - starts > length] for values in (rows, starts, ends))
-    if not len(rows):
+    long = ends - starts > _RULE_LENGTH * letter_height
+    streaks = _streaks(original, letter_height)
+    if not long.any() and not len(streaks[0]):
         return image
+    rows, starts, ends = rows[long], starts[long], ends[long]
     grey = original.copy()
+    for offset in range(-2, 3):
+        grey[streaks[0], streaks[1] + offset] = 255
     for row, start, end in zip(rows.tolist(), starts.tolist(), ends.tolist()):
         grey[row, start:end] = 255
-    patches = _marks(rows, starts, ends, image.width)
-    bars = (patches.height > 0.25 * length) & (patches.height < 2 * length)
-    bars &= patches.area > 0.25 * length * patches.width
-    bars &= patches.width > 3 * patches.height
-    for bar in np.flatnonzero(bars):
-        box = np.s_[patches.top[bar] : patches.bottom[bar], patches.left[bar] : patches.right[bar]]
-        solid = grey[box] != original[box]
-        inside = np.maximum.accumulate(solid) & np.maximum.accumulate(solid[::-1])[::-1]
-        grey[box] = np.where(inside, 255 - original[box], grey[box])
+    # A bar is a mark of its own, or, where it touches a frame, a patch of long runs.
+    for patches in (marks, _marks(rows, starts, ends, image.width)):
+        shaped = (patches.height > letter_height) & (patches.height < 10 * letter_height)
+        bars = patches[shaped & (patches.width > np.maximum(3 * patches.height, 5 * letter_height))]
+        for left, top, right, bottom in zip(bars.left, bars.top, bars.right, bars.bottom):
+            box = np.s_[top:bottom, left:right]
+            _invert_bar(original[box], grey[box], letter_height)
     return Image.fromarray(grey)
+
+
+def _streaks(grey: np.ndarray, letter_height: float) -> tuple[np.ndarray, np.ndarray]:
+    """The pixels of thin upright lines, a table's or a dirty scanner's, that touch no letter."""
+    band = max(4, round(letter_height))
+    bands = len(grey) // band
+    if bands <= _RULE_LENGTH or grey.shape[1] < 16:
+        return np.empty(0, int), np.empty(0, int)
+    banded = grey[: bands * band].reshape(bands, band, -1)
+    solid = np.minimum(banded[:, :, 4:-4], banded[:, :, 5:-3]).max(1) < INK_BELOW
+    long = np.lib.stride_tricks.sliding_window_view(solid, _RULE_LENGTH, axis=0).all(2)
+    streaked = np.zeros_like(solid)
+    for shift in range(_RULE_LENGTH):
+        streaked[shift : shift + len(long)] |= long
+    numbers, columns = np.nonzero(streaked)
+    rows = (band * numbers[:, None] + np.arange(band)).ravel()
+    columns = np.repeat(columns + 4, band)
+    alone = np.minimum(grey[rows, columns - 3], grey[rows, columns + 3]) >= INK_BELOW
+    return rows[alone], columns[alone]
+
+
+def _invert_bar(original: np.ndarray, result: np.ndarray, letter_height: float) -> None:
+    ink = original < INK_BELOW
+    inside = np.maximum.accumulate(ink) & np.maximum.accumulate(ink[::-1])[::-1]
+    # An underlined word is also one long mark, but a thin one between its letters.
+    if np.percentile(inside.sum(0), 8) > letter_height and ink.sum() > 0.6 * inside.sum():
+        core = inside & np.roll(inside, 1, 0) & np.roll(inside, -1, 0)
+        core[[0, -1]] = core[:, [0, -1]] = False
+        result[:] = np.where(core, 255 - original, 255)
 
 
 def find_marks(image: Image.Image) -> Marks:

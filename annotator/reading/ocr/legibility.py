@@ -1,5 +1,6 @@
 """Which words to believe, and whether they account for the page's ink."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -9,8 +10,10 @@ from annotator.reading.ocr.ink import Marks
 from annotator.reading.ocr.scan import Scan
 from annotator.reading.page_text import Line, Token, letter_count, mean_confidence
 
-_CLEAR_LINE = 72
-_SURE_WORD = 85
+_CLEAR_LINE = 80
+_POSSIBLE_LINE = 52
+_SURE_WORD = 88
+_MEASUREMENT = re.compile(r"\d ?[cm]m\b|^\d\d?\.\d$")
 _GRID = 4  # Pixels to a cell, when marks are matched with boxes.
 # Amounts of ink, in letters.
 _STRAY_INK = 12
@@ -19,10 +22,14 @@ _MUCH_INK = 500
 
 def believable(line: Line) -> bool:
     """Specks, punch holes and pen strokes come back as a few doubtful characters."""
-    letters = sum(character.isalnum() for token in line for character in token.text)
-    if letters <= 2:
-        return letters > 0 and mean_confidence(line) >= _CLEAR_LINE
-    return mean_confidence(line) >= 40 or any(map(_is_sure, line))
+    if _MEASUREMENT.search(" ".join(token.text for token in line)):
+        return True  # However doubtful, it is for a person to check.
+    characters = [each for token in line for each in token.text if each.isalnum()]
+    if len(characters) == 1 and characters[0].isalpha():
+        return mean_confidence(line) >= 70
+    return bool(characters) and (
+        mean_confidence(line) >= _POSSIBLE_LINE or any(map(_is_sure, line))
+    )
 
 
 def clear_words(lines: Iterable[Line]) -> list[Token]:
@@ -57,8 +64,10 @@ def judge(scan: Scan, lines: list[Line]) -> Legibility:
     unread = _writing(outside(scan.marks, clear, scan.image.size), scan.letter_height)
     if read + unread < _STRAY_INK and not read:
         return Legibility.POOR if scan.dark_share > 0.25 else Legibility.BLANK
-    doubtful = sum(letter_count(line) for line in lines if mean_confidence(line) >= 40) - read
-    if doubtful > max(read, _STRAY_INK) / 2:
+    doubtful = (
+        sum(letter_count(line) for line in lines if mean_confidence(line) >= _POSSIBLE_LINE) - read
+    )
+    if doubtful > max(read, _STRAY_INK / 2):
         return Legibility.POOR
     if unread > _MUCH_INK or unread > max(read / 2, _STRAY_INK):
         return Legibility.UNREAD_INK

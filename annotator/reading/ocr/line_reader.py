@@ -1,12 +1,12 @@
 """Cuts each printed line out at one letter height, reads it, and boxes its words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from PIL import Image
+from PIL import Image, ImageFilter, ImageOps
 
 from annotator.bundled import bundled
 from annotator.reading.ocr.decoding import Decoded, decode
@@ -15,10 +15,13 @@ from annotator.reading.ocr.lines import PrintedLine
 from annotator.reading.ocr.network import HEIGHT, STEP, Network
 from annotator.reading.page_text import Line, Token, mean_confidence
 
-_MARGIN = 9  # Paper at each end of a strip, in its pixels.
-_SURE = 90
+_MARGIN = 4  # Paper at each end of a strip. With more, the network sees quotes that are not there.
+_SURE, _DOUBTED, _HOPELESS = 90, 50, 30  # Confidences.
+_SPLIT_NUMBER = re.compile(r"\W?\d\d?\.? \.?\d(?!\d)")
 _MAY_BE_NUMBER = re.compile(r"^\W?\w?\w?[.,:]\d|^\W?\d\d?(?:[.,:]|[cm]m|x|$)")
 _SECOND_LOOKS = 24  # On one page.
+_SHORT = 150  # Pixels of a strip: about ten letters.
+_GAP = 9
 _STEPS_AT_ONCE = 30_000  # Bounds memory on a page dense with print or noise.
 
 
@@ -27,9 +30,11 @@ class Framing(Struct, frozen=True):
 
     capital: float
     baseline: float
+    blur: float = 0
 
 
 _FIRST_LOOK = Framing(17, 24)  # Smaller is quicker, and below this decimal points get lost.
+_LINE_LOOK = Framing(19, 26, blur=0.8)  # Blurring joins broken strokes and evens out shading.
 _SECOND_LOOK = Framing(21, 27)
 
 
@@ -41,16 +46,24 @@ class LineReader:
     def read(self, image: Image.Image, lines: Sequence[PrintedLine]) -> list[Line]:
         """The words of each line, with boxes in the image's pixels."""
         read = self._read(image, lines, _FIRST_LOOK)
+        unclear = [
+            at
+            for at, words in enumerate(read)
+            if _HOPELESS < mean_confidence(words) < _SURE
+            and len(words) <= 4
+            and lines[at].letters > 1
+        ][:_SECOND_LOOKS]
+        for at, words in zip(unclear, self._read(image, [lines[at] for at in unclear], _LINE_LOOK)):
+            read[at] = max(read[at], words, key=mean_confidence)
         doubts = [
             (words, at, _around(line, words, at))
             for line, words in zip(lines, read)
-            if mean_confidence(words) >= 50
-            for at, word in enumerate(words)
-            if word.confidence < _SURE and _MAY_BE_NUMBER.search(word.text)
+            if mean_confidence(words) >= 60 or len(words) <= 2
+            for at in _doubtful_numbers(words)
         ][:_SECOND_LOOKS]
         again = self._read(image, [window for _, _, window in doubts], _SECOND_LOOK)
-        for (words, at, _), others in zip(doubts, again):
-            words[at] = _surer(words[at], others)
+        for (words, at, _), others in reversed(list(zip(doubts, again))):
+            words[at] = _reconciled(words[at], others)
         return read
 
     def _read(
@@ -63,7 +76,9 @@ class LineReader:
             strips.append(_cut_out(image, line, framing))
             steps += strips[-1].shape[1] // STEP
             if steps > _STEPS_AT_ONCE or number == len(lines):
-                for strip, letters in zip(strips, self._network.probabilities(strips)):
+                led = [_with_lead_in(strip) for strip in strips]
+                for strip, letters in zip(strips, self._network.probabilities(led)):
+                    letters = letters[len(letters) - strip.shape[1] // STEP :]
                     words = decode(letters, self._network.alphabet, self._known)
                     read.append(_boxed(words, strip, lines[len(read)], framing))
                 strips, steps = [], 0
@@ -80,19 +95,34 @@ class _KnownWords:
         return word in self._medical or str(word) in self._general
 
 
-def _around(line: PrintedLine, words: Line, at: int) -> PrintedLine:
-    """A word with its neighbours, which the network needs as context."""
-    left, right = words[max(0, at - 2)].left, words[at : at + 3][-1].right
-    return replace(line, left=left, right=right, baseline=line.baseline_at(left))
+def _doubtful_numbers(words: Line) -> Iterator[slice]:
+    """Those read with little confidence, and pairs such as "4 5" that may have lost a point."""
+    at = 0
+    while at < len(words):
+        split = _SPLIT_NUMBER.match(" ".join(word.text for word in words[at : at + 2]))
+        if split or (words[at].confidence < _SURE and _MAY_BE_NUMBER.search(words[at].text)):
+            yield slice(at, at + (2 if split else 1))
+        at += 2 if split else 1
 
 
-def _surer(first: Token, others: Line) -> Token:
+def _around(line: PrintedLine, words: Line, at: slice) -> PrintedLine:
+    """Some words with their neighbours, which the network needs as context."""
+    window = words[max(0, at.start - 2) : at.stop + 2]
+    left = window[0].left
+    return replace(line, left=left, right=window[-1].right, baseline=line.baseline_at(left))
+
+
+def _reconciled(first: Line, others: Line) -> Line:
     """Where two looks differ the surer is kept, but at a confidence that shows the doubt."""
     for second in others:
-        if abs(second.left - first.left) + abs(second.right - first.right) < 0.6 * first.height:
-            surer = max(first, second, key=lambda token: token.confidence)
-            agreed = second.text == first.text
-            return surer if agreed else replace(surer, confidence=min(surer.confidence, 50))
+        apart = abs(second.left - first[0].left) + abs(second.right - first[-1].right)
+        if apart > 0.6 * second.height:
+            continue
+        if len(first) == 2:
+            return [replace(second, confidence=_DOUBTED)] if "." in second.text[:-1] else first
+        surer = max(first[0], second, key=lambda token: token.confidence)
+        agreed = second.text == first[0].text
+        return [surer if agreed else replace(surer, confidence=min(surer.confidence, _DOUBTED))]
     return first
 
 
@@ -105,9 +135,19 @@ def _cut_out(image: Image.Image, line: PrintedLine, framing: Framing) -> np.ndar
     strip = image.transform(
         (width, HEIGHT), Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR, fillcolor=255
     )
+    if framing.blur:
+        strip = ImageOps.autocontrast(strip.filter(ImageFilter.GaussianBlur(framing.blur)), 3)
     values = np.asarray(strip, np.float32) * (2 / 255) - 1
-    values[:, : _MARGIN - 2] = values[:, 2 - _MARGIN :] = 1
+    values[:, : _MARGIN - 2] = values[:, -1:] = 1
     return values
+
+
+def _with_lead_in(strip: np.ndarray) -> np.ndarray:
+    """The network misreads a short line until it has seen the font, so it sees the line twice."""
+    if strip.shape[1] > _SHORT:
+        return strip
+    space = np.ones((HEIGHT, _GAP + -strip.shape[1] % STEP), np.float32)
+    return np.hstack([strip, space, strip])
 
 
 def _boxed(words: list[Decoded], strip: np.ndarray, line: PrintedLine, framing: Framing) -> Line:

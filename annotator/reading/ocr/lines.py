@@ -6,7 +6,8 @@ from scipy.spatial import KDTree
 
 from annotator.reading.ocr.ink import Marks, groups
 
-_REACH = 3.0  # The widest gap within a line, in letter heights.
+_REACH = 1.7  # Between linked letters, in their heights: less than a gutter between columns.
+_JOINED_WITHIN = 2.5  # Between stretches that share a baseline.
 _SLOPED_FROM = 12  # A line shorter than this many heights takes the page's slope.
 
 
@@ -101,11 +102,18 @@ def _slope(chain: Marks) -> float:
     return _quantile((chain.bottom[half:] - chain.bottom[: len(x) - half]) / run, 0.5)
 
 
+def _standing(chain: Marks, slope: float, size: float) -> int:
+    """The most letters that stand on one line of this slope."""
+    feet = np.sort(chain.bottom - slope * (chain.left + chain.right) / 2)
+    return int((np.searchsorted(feet, feet + 0.25 * size) - np.arange(len(feet))).max())
+
+
 def _fitted(chain: Marks, skew: float, capital: float) -> tuple[PrintedLine, np.ndarray]:
     """The line that most of the chain stands on, and which of its letters do."""
     size = _quantile(chain.height, 0.5)
     long = len(chain) >= 8 and chain.right[-1] - chain.left[0] > _SLOPED_FROM * size
-    slope = _slope(chain) if long else skew
+    slopes = [_slope(chain), skew] if long else [skew]
+    slope = max(slopes, key=lambda slope: _standing(chain, slope, size))
     fall = slope * (chain.left + chain.right) / 2
     base = _quantile(chain.bottom - fall, 0.35)
     on_it = np.abs(chain.bottom - fall - base) < 0.75 * size
@@ -126,12 +134,13 @@ def _without_repeats(lines: list[PrintedLine]) -> list[PrintedLine]:
         x = (line.left + line.right) / 2
         drop = line.baseline_at(x) - (baseline + slope * (x - left))
         gap = np.maximum(left - line.right, line.left - right)
-        alike = (np.abs(drop) < 0.35 * height) & (np.abs(line.height - height) < 0.45 * height)
+        alike = np.abs(drop) < np.where(gap < height, 0.35, 0.2) * height
+        alike &= np.abs(line.height - height) < 0.45 * height
         within = (np.abs(drop - line.height / 2 + height / 2) < 0.7 * height) & (gap < 0)
         within &= (line.left > left - height) & (line.right < right + height)
         if within.any():
             continue
-        hosts = np.flatnonzero(alike & (gap < _REACH * height))
+        hosts = np.flatnonzero(alike & (gap < _JOINED_WITHIN * height))
         at = len(kept)
         if len(hosts):
             at = int(hosts[0])

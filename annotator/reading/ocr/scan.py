@@ -60,11 +60,12 @@ class Scan:
 
     @cached_property
     def image(self) -> Image.Image:
-        image = self.original
+        image, marks = self.original, self.all_marks
         if abs(self.skew) > _STEEP:
             degrees = math.degrees(self.skew)
             image = image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
-        return without_rules(image, self.letter_height)
+            marks = find_marks(image)
+        return without_rules(image, marks, self.letter_height)
 
     @cached_property
     def marks(self) -> Marks:
