@@ -10,7 +10,7 @@ from annotator.domain.labels import Labels
 from annotator.domain.reading import Identity, Reading
 from annotator.domain.review import Conflict, Part
 from annotator.domain.suggestion import Suggestion
-from annotator.store import intake, patients, readings, tables
+from annotator.store import duplicates, intake, patients, readings, tables
 from annotator.store.codec import from_json, to_json
 from annotator.store.readings import PageOrigin
 from annotator.store.records import ReportRecord, load_report, load_reports
@@ -19,6 +19,8 @@ from annotator.store.transaction import Presence, Transaction
 
 Carry = Callable[[Any], Any]
 """Takes a span of the old text to the same words in the new, or to None."""
+
+_INHERITED = ("grouped_by_hand", "batch_id", "file", "assigned_to")  # By a part that is split off.
 
 
 class NewPages(Struct, frozen=True):
@@ -82,10 +84,8 @@ def split(
         )
         intake.note_sources(tx, made[-1], new_reading, [sha256 for sha256, _ in part.origins])
         _set_presence(tx, made[-1:], Presence.LISTED)
+        duplicates.look_for(tx, made[-1], part.reading)
     return [report_id, *made]
-
-
-_INHERITED = ("grouped_by_hand", "batch_id", "file", "assigned_to")
 
 
 def merge(

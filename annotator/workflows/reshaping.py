@@ -74,11 +74,13 @@ def read_page_again(workspace: Workspace, report_id: int, page: int, rotation: i
 
 
 def _suggested(workspace: Workspace, parts: list[Reading]) -> Sequence[Suggestion | None]:
-    try:
-        return workspace.workers.model.suggest(parts).result()
-    except AnnotatorError as error:  # Review works without a model.
-        workspace.report_problem(error)
-        return [None] * len(parts)
+    """None for each if the model fails, since review works without one."""
+    future = workspace.workers.model.suggest(parts)
+    if (error := future.exception()) is None:
+        return future.result()
+    cause = error if isinstance(error, AnnotatorError) else type(error).__name__
+    workspace.report_problem(AnnotatorError(f"The changed report has no suggestions: {cause}"))
+    return [None] * len(parts)
 
 
 def _within(length: int, span: Span) -> Span | None:
