@@ -100,7 +100,7 @@ def _unknown_codes(values: Values) -> Warnings:
 def _site_against_histology(values: Values, year: int, local: LocalVocabulary | None) -> Warnings:
     catalogue = default_catalogue()
     site, histology = values.get(Field.SITE), values.get(Field.HISTOLOGY)
-    if not site or not histology:
+    if not site or site not in catalogue.sites or not histology:
         return
     for scope, field, message in _SLIPS:
         if scope.covers(site, histology, year):

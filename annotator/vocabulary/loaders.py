@@ -26,7 +26,14 @@ _HISTOLOGY = (
     "hist",
 )
 _BEHAVIOUR = ("behaviour", "behavior code", "behaviour code", "beh")
-_SITE = ("site code", "primary site", "topography", "topography code", "ICD-O-3 site code")
+_SITE = (
+    "C_Site",
+    "site code",
+    "primary site",
+    "topography",
+    "topography code",
+    "ICD-O-3 site code",
+)
 
 _SYNONYM_COLUMNS = {
     "code": ("ICD-O code", "ICD-O-3", "ICD-O-3.2", "histology", *_HISTOLOGY, "site", *_SITE),
@@ -37,7 +44,7 @@ _PATHCHART_COLUMNS = {
     "site": _SITE,
     "histology": _HISTOLOGY,
     "behavior": _BEHAVIOUR,
-    "status": ("CPC SMVL status", "SMVL status", "CPC status", "validity", "validity status"),
+    "status": ("CPC validity status", "CPC status", "validity status", "validity"),
 }
 _STATUSES = {"1": "valid", "2": "unlikely", "3": "impossible"}
 
@@ -91,7 +98,7 @@ def with_synonyms(local: LocalVocabulary | None, data: bytes, name: str) -> Load
 
 def with_pathchart(local: LocalVocabulary | None, data: bytes, name: str) -> Loaded:
     """Replaces the site and histology table, since each edition is complete."""
-    table = read_table(data, name, _pathchart_columns())
+    table = read_table(data, name, _PATHCHART_COLUMNS)
     _required(table, name, "site", "histology", "status")
     parse = cache(parse_value)  # Over 100,000 rows repeat a thousand codes.
     statuses: dict[str, dict[str, str]] = {}
@@ -99,7 +106,10 @@ def with_pathchart(local: LocalVocabulary | None, data: bytes, name: str) -> Loa
     for row in table.rows:
         try:
             site = parse(Field.SITE, row.cells["site"])
-            histology = parse(Field.HISTOLOGY, _with_behaviour(row, "histology"))
+            written = _with_behaviour(row, "histology")
+            # PathCHART also rates codes that are retired, or newer than the bundled table.
+            plain = re.fullmatch(r"[89]\d{3}/[0-3]", written)
+            histology = written if plain else parse(Field.HISTOLOGY, written)
             if not site or not histology:
                 raise AnnotatorError("The site or the histology is missing.")
             status = _status(row.cells["status"])
@@ -109,13 +119,6 @@ def with_pathchart(local: LocalVocabulary | None, data: bytes, name: str) -> Loa
     _refuse_if_unusable(table, skipped, name)
     vocabulary = replace(local or LocalVocabulary(), site_histologies=statuses)
     return Loaded(vocabulary, sum(map(len, statuses.values())), tuple(skipped))
-
-
-def _pathchart_columns() -> dict[str, tuple[str, ...]]:
-    """The status column can carry its edition's year; the latest wins."""
-    years = range(2040, 2023, -1)
-    editions = [f"CPC{y}{part}{end}" for y in years for part in ("A", "") for end in ("", "status")]
-    return {**_PATHCHART_COLUMNS, "status": (*_PATHCHART_COLUMNS["status"], *editions)}
 
 
 def _status(text: str) -> str:

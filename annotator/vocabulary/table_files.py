@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from itertools import islice
@@ -16,10 +17,12 @@ from annotator.domain.errors import UnreadableFile
 
 MAX_BYTES = 100_000_000
 MAX_UNPACKED_BYTES = 500_000_000
+MAX_SHEET_CELLS = 20_000_000
 HEADER_SEARCH_ROWS = 50
 
 _SEPARATORS = ",;\t|"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 
 _Line = tuple[int, list[str]]
 
@@ -27,20 +30,26 @@ _Line = tuple[int, list[str]]
 class Row(Struct, frozen=True):
     number: int  # As an editor or a spreadsheet shows it, from 1.
     cells: dict[str, str]  # One for each of the table's columns, trimmed.
+    all_cells: tuple[str, ...] = ()  # One for each of the file's headings.
 
 
 class Table(Struct, frozen=True):
     columns: tuple[str, ...]
     rows: tuple[Row, ...]
+    headings: tuple[str, ...] = ()  # The header as written, with the unwanted columns too.
+    positions: dict[str, int] = {}  # Where each of `columns` is among the headings.
 
 
-def read_table(data: bytes, name: str, columns: Mapping[str, Iterable[str]]) -> Table:
+def read_table(
+    data: bytes, name: str, columns: Mapping[str, Iterable[str]], any_header: bool = False
+) -> Table:
     """The wanted `columns` that the file has; others are left out, as are blank rows.
 
     Each key is a heading itself, and maps to other headings that mean the same, best first.
     Case, spaces and punctuation in headings do not matter. `name` is only for messages.
+    With `any_header`, a file naming none of them is still read, for a person to map its columns.
     """
-    headings = _Headings(columns)
+    headings = _Headings(columns, any_header)
     try:
         if len(data) > MAX_BYTES:
             raise UnreadableFile(f"it is larger than {MAX_BYTES // 10**6} MB.")
@@ -52,7 +61,8 @@ def read_table(data: bytes, name: str, columns: Mapping[str, Iterable[str]]) -> 
 
 
 class _Headings:
-    def __init__(self, columns: Mapping[str, Iterable[str]]) -> None:
+    def __init__(self, columns: Mapping[str, Iterable[str]], any_header: bool) -> None:
+        self.any_header = any_header
         self.spellings = {
             key: [_plain(heading) for heading in (key, *others)] for key, others in columns.items()
         }
@@ -66,9 +76,13 @@ class _Headings:
                 found[key] = [place for place, cell in enumerate(plain) if cell == heading]
         return found
 
-    def best_line(self, lines: Iterable[_Line]) -> tuple[int, int]:
-        """How many columns the likeliest header names, and its index."""
-        counts = [len(self.positions(cells)) for _, cells in islice(lines, HEADER_SEARCH_ROWS)]
+    def best_line(self, lines: Iterable[_Line]) -> tuple[float, int]:
+        """The likeliest header's score, which is 0 if there is none, and its index."""
+        first = [cells for _, cells in islice(lines, HEADER_SEARCH_ROWS)]
+        counts: list[float] = [len(self.positions(cells)) for cells in first]
+        if self.any_header and not any(counts):
+            # The first of the fullest rows, scoring below any that names a column.
+            counts = [1 - 1 / (1 + sum(map(bool, cells))) for cells in first]
         return (max(counts), counts.index(max(counts))) if counts else (0, 0)
 
 
@@ -78,8 +92,9 @@ def _table(lines: list[_Line], headings: _Headings) -> Table:
         cause = "no header row was found" if lines else "it is empty"
         raise UnreadableFile(f"{cause}. Expected columns: {', '.join(headings.spellings)}.")
     header = lines[start][1]
-    positions = headings.positions(header)
-    for first, *repeats in positions.values():
+    positions = {}
+    for key, (first, *repeats) in headings.positions(header).items():
+        positions[key] = first
         if repeats:
             raise UnreadableFile(f'two columns are headed "{header[first]}". Keep one.')
     rows = []
@@ -90,14 +105,14 @@ def _table(lines: list[_Line], headings: _Headings) -> Table:
                 "Put quotes around a value that holds the separator."
             )
         if cells != header:  # Joined files repeat it.
-            padded = cells + [""] * (len(header) - len(cells))
-            rows.append(Row(number, {key: padded[at[0]] for key, at in positions.items()}))
-    return Table(tuple(positions), tuple(rows))
+            padded = (*cells, *[""] * len(header))[: len(header)]
+            rows.append(Row(number, {key: padded[at] for key, at in positions.items()}, padded))
+    return Table(tuple(positions), tuple(rows), tuple(header), positions)
 
 
 def _text_lines(data: bytes, headings: _Headings) -> list[_Line]:
     encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-    encoding = chardet.detect(data, include_encodings=encodings)["encoding"]
+    encoding = chardet.detect(data, include_encodings=encodings, max_bytes=MAX_BYTES)["encoding"]
     text = data.decode(encoding, errors="replace") if encoding else ""
     if data and (not encoding or "\0" in text or text.startswith("%PDF")):
         raise UnreadableFile("it is not a table. Save it as CSV or XLSX.")
@@ -123,23 +138,39 @@ def _sheet_lines(data: bytes, headings: _Headings) -> list[_Line]:
     """The rows of the first sheet that names the most columns."""
     try:
         if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise UnreadableFile(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
+            _refuse_if_huge(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = (
-            [
-                (number, cells)
-                for number, row in enumerate(sheet.to_python(skip_empty_area=False), start=1)
-                if any(cells := [_cell_text(cell) for cell in row])
-            ]
-            for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names)
-        )
+        sheets = (_filled_rows(workbook, name) for name in workbook.sheet_names)
         return max(sheets, key=lambda lines: headings.best_line(lines)[0], default=[])
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile, zlib.error):
         raise UnreadableFile(
             "it is damaged, locked with a password or not a workbook. Save it as CSV or XLSX."
         ) from None
+
+
+def _filled_rows(workbook: CalamineWorkbook, name: str) -> list[_Line]:
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
+    rows = enumerate(sheet.to_python(skip_empty_area=False), start=1)
+    return [(number, cells) for number, row in rows if any(cells := [*map(_cell_text, row)])]
+
+
+def _refuse_if_huge(data: bytes) -> None:
+    """The reader fills in a sheet's whole rectangle, so one far cell can exhaust memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_BYTES:
+            raise UnreadableFile(f"it unpacks to over {MAX_UNPACKED_BYTES // 10**6} MB.")
+        for part in archive.namelist():
+            if part.startswith("xl/worksheets/"):
+                rows = columns = 0
+                for cell in _FILLED_CELL.finditer(archive.read(part)):
+                    rows = max(rows, int(cell[2]))
+                    letters = enumerate(reversed(cell[1]))
+                    columns = max(columns, sum((c - 64) * 26**place for place, c in letters))
+                if rows * columns > MAX_SHEET_CELLS:
+                    raise UnreadableFile(
+                        f"a sheet spans {rows} rows and {columns} columns. "
+                        "Delete any stray cell far from the table."
+                    )
 
 
 def _cell_text(value: object) -> str:

@@ -38,7 +38,7 @@ _STAGE_CATEGORIES = {
     Field.PM: r"x|0|1[a-d]?[12]?",
 }
 # A code may be followed by its name, as in an export or a drop-down list, but not by another.
-_THEN_NAME = r"(?:[\s:,-]+\(?[a-z]{2}(?!.*(?:\bc\d\d|\d{4}/\d)).*)?"
+_THEN_NAME = r"(?:[\s:,-]+\(?[a-z][a-z-](?!.*(?:\bc\d\d|\d{4}/\d)).*)?"
 _NUMBER = r"(?:\d+(?:[.,]\d+)?|[.,]\d+)"
 
 
