@@ -47,7 +47,7 @@ def read_table(
 
     Each key is a heading itself, and maps to other headings that mean the same, best first.
     Case, spaces and punctuation in headings do not matter. `name` is only for messages.
-    With `any_header`, a file naming none of them is still read, for a person to map its columns.
+    With `any_header`, unknown or repeated headings are let through, for a person to map.
     """
     headings = _Headings(columns, any_header)
     try:
@@ -64,12 +64,13 @@ class _Headings:
     def __init__(self, columns: Mapping[str, Iterable[str]], any_header: bool) -> None:
         self.any_header = any_header
         self.spellings = {
-            key: [_plain(heading) for heading in (key, *others)] for key, others in columns.items()
+            key: [plain_heading(heading) for heading in (key, *others)]
+            for key, others in columns.items()
         }
 
     def positions(self, cells: Sequence[str]) -> dict[str, list[int]]:
         """Where each key's best heading stands; several places if it is repeated."""
-        plain = [_plain(cell) for cell in cells]
+        plain = [plain_heading(cell) for cell in cells]
         found = {}
         for key, spellings in self.spellings.items():
             if heading := next((s for s in spellings if s in plain), None):
@@ -95,7 +96,7 @@ def _table(lines: list[_Line], headings: _Headings) -> Table:
     positions = {}
     for key, (first, *repeats) in headings.positions(header).items():
         positions[key] = first
-        if repeats:
+        if repeats and not headings.any_header:
             raise UnreadableFile(f'two columns are headed "{header[first]}". Keep one.')
     rows = []
     for number, cells in lines[start + 1 :]:
@@ -183,5 +184,5 @@ def _cell_text(value: object) -> str:
     return text[2:-1] if text.startswith('="') and text.endswith('"') else text
 
 
-def _plain(heading: str) -> str:
+def plain_heading(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.lower())

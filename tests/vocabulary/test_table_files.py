@@ -63,6 +63,7 @@ def test_unknown_headings_can_be_left_for_a_person_to_map():
     table = read_table(b"Liste\nKode;Begriff\n8500/3;duktal\n", "t.csv", COLUMNS, any_header=True)
     assert (table.headings, table.columns) == (("Kode", "Begriff"), ())
     assert [row.all_cells for row in table.rows] == [("8500/3", "duktal")]
+    assert read_table(b"term,term\n", "t.csv", COLUMNS, any_header=True).headings == ("term",) * 2
 
 
 @pytest.mark.parametrize(
