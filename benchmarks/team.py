@@ -36,11 +36,9 @@ def _multiply(server: postgres.Server, name: str, seeded: int, reports: int) -> 
 
     for table in _COPIED.split():
         columns = tables.metadata.tables[table].columns.keys()
-        server.sql(
-            f"INSERT INTO {table} ({', '.join(columns)}) SELECT {', '.join(map(in_a_copy, columns))} "
-            f"FROM generate_series(1, {reports // seeded - 1}) AS number, {table}",
-            database=name,
-        )
+        names, values = ", ".join(columns), ", ".join(map(in_a_copy, columns))
+        copies = f"generate_series(1, {reports // seeded - 1}) AS number, {table}"
+        server.sql(f"INSERT INTO {table} ({names}) SELECT {values} FROM {copies}", database=name)
 
 
 def _code(url: str, options: Any, start: Any, results: Any) -> None:

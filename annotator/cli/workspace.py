@@ -1,6 +1,7 @@
 """Commands that fill a workspace and keep it safe."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -30,17 +31,21 @@ def opened(
     create: bool = False,
     cluster: str | None = None,
 ) -> "Workspace":
-    """Asks for a passphrase that is needed, if there is a terminal to ask at."""
-    from annotator.domain.review import PassphraseNeeded
+    """Asks for a passphrase or password that is needed, if there is a terminal to ask at."""
+    from annotator.domain.review import ConnectionLost, PassphraseNeeded
     from annotator.workflows.workspace import Workspace
 
+    opening = partial(Workspace.open, folder, create, database=database, cluster=cluster)
     try:
-        workspace = Workspace.open(folder, create, database=database, cluster=cluster)
+        workspace = opening()
     except PassphraseNeeded:
         if not sys.stdin.isatty():
             raise
-        passphrase = typer.prompt("Passphrase", hide_input=True, err=True)
-        workspace = Workspace.open(folder, create, passphrase, cluster=cluster)
+        workspace = opening(passphrase=typer.prompt("Passphrase", hide_input=True, err=True))
+    except ConnectionLost as error:
+        if not (sys.stdin.isatty() and "no password supplied" in str(error)):
+            raise
+        workspace = opening(password=typer.prompt("Database password", hide_input=True, err=True))
     workspace.on_problem(report)
     return workspace
 
@@ -67,7 +72,8 @@ def import_reports(
         progress_bar() as progress,
     ):
         try:
-            back_up_if_due(it, progress)
+            if not it.files.others():  # An open window makes its own.
+                back_up_if_due(it, progress)
         except AnnotatorError as error:
             report(error)
         done = import_paths(

@@ -53,6 +53,7 @@ class Query(Struct, frozen=True):
     date_from: str = ""  # ISO, of the specimen.
     date_to: str = ""
     sizes_confirmed: bool | None = None
+    status_confirmed: bool | None = None  # Either way, only colorectal reports.
     disputed: bool = False
     near_duplicate: bool = False
     report_ids: tuple[int, ...] | None = None

@@ -13,8 +13,9 @@ from annotator.domain.review import Conflict, Decision, Origin, Part, part_of
 from annotator.domain.worklist import Query, State
 from annotator.store import readings, signing, tables, views
 from annotator.store.answers import MEASURED, NONE, REPORTABLE, SIZES, STATUS, TUMOURS, answers
-from annotator.store.records import STANDING, ReportRecord, load_report, load_reports
+from annotator.store.records import load_report, load_reports
 from annotator.store.search import matching
+from annotator.store.standing import STANDING, ReportRecord
 from annotator.store.transaction import Transaction, read_only
 from annotator.store.worklist import EVERYTHING
 
@@ -41,10 +42,16 @@ def start_sample(
 
 
 def end_sample(tx: Transaction) -> None:
-    """Reports that have not been coded twice go back to ordinary review."""
+    """Reports that nobody has coded go back to ordinary review. A single coding stands."""
     waiting = [report.id for report in sample(tx) if report.state is State.BLIND]
     tx.begin_action("End double coding", waiting)
-    tx.write(tables.reports, [{"id": report_id, "blind": False} for report_id in waiting])
+    for _, report in load_reports(tx, waiting).values():
+        for part in (Part.CODES, Part.SIZES):
+            if len(made := report.blind_decisions(part)) == 1 and part not in report.decisions:
+                row = report.decision_rows[part, made[0].coder]._asdict()
+                tx.write(tables.decisions, [row | {"holder": STANDING}])
+        if not report.blind_decisions(Part.CODES):
+            tx.write(tables.reports, [{"id": report.id, "blind": False}])
 
 
 def sample(tx: Transaction) -> list[ReportRecord]:

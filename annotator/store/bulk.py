@@ -34,8 +34,10 @@ def preview(
     versions = {row.model_version for row in eligible}
     right, missed = [], []
     for report in blind.sample(tx):
-        truth, suggestion = report.decisions.get(Part.CODES), report.suggestion
-        if not (truth and truth.confirmed and suggestion and report.blind_decisions(Part.CODES)):
+        coded, suggestion = report.blind_decisions(Part.CODES), report.suggestion
+        # Two coders who disagree give no answer until the report is adjudicated.
+        truth = report.decisions.get(Part.CODES) or (coded[0] if len(coded) == 1 else None)
+        if not (coded and truth and truth.confirmed and suggestion):
             continue
         if versions and suggestion.model_version not in versions:
             continue

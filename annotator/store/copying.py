@@ -13,6 +13,7 @@ from annotator.store import schema, tables
 from annotator.store.connections import connect_file, file_engine, key_of
 
 _PAGES_A_STEP = 500
+_RESTARTS = 3
 _ROWS_A_STEP = {"originals": 1, "model_files": 1, "readings": 200}
 
 
@@ -32,12 +33,26 @@ def copy_pages(
 ) -> None:
     """SQLite's online backup. What `between` writes through `engine` is in the copy too."""
 
+    copied, restarts = 0, 0
+
     def step(_status: int, remaining: int, total: int) -> None:
-        between(Progress("Copying", total - remaining, total))
+        nonlocal copied, restarts
+        restarts += total - remaining <= copied
+        copied = total - remaining
+        if restarts > _RESTARTS:
+            raise _KeepsRestarting
+        between(Progress("Copying", copied, total))
 
     with closing(connect_file(target, passphrase)) as copy:
-        copy.execute("PRAGMA journal_mode = OFF")
-        driver_connection(engine).backup(copy, pages=_PAGES_A_STEP, progress=step)
+        copy.execute("PRAGMA journal_mode = MEMORY")
+        try:
+            driver_connection(engine).backup(copy, pages=_PAGES_A_STEP, progress=step)
+        except _KeepsRestarting:
+            driver_connection(engine).backup(copy)
+
+
+class _KeepsRestarting(Exception):
+    """Each write by another process starts the copy again, so that process will have to wait."""
 
 
 def copy_with_key(file: Path, passphrase: str | None, target: Path, new: str | None) -> None:

@@ -13,7 +13,8 @@ from annotator.domain.worklist import State
 from annotator.store import tables
 from annotator.store.answers import MEASURED, NONE, STATUS, answers
 from annotator.store.codec import from_json
-from annotator.store.records import STANDING, PatientRecord, ReportRecord, load_patients
+from annotator.store.records import load_patients
+from annotator.store.standing import STANDING, PatientRecord, ReportRecord
 from annotator.store.transaction import Transaction, Values, chunks
 
 
@@ -63,9 +64,11 @@ def _worklist_row(patient: PatientRecord, report: ReportRecord) -> Values:
     codes, sizes = report.decisions.get(Part.CODES), report.decisions.get(Part.SIZES)
     episode = patient.episode_of.get(report.id)
     status: Any = None
+    status_confirmed = None
     if episode and report.colorectal and not report.blind:
         suggested = episode.suggestion and episode.suggestion.code
         status = episode.decision.status if episode.decision else suggested
+        status_confirmed = episode.state is State.CONFIRMED
     signed, state = patient.signed(report), patient.listed_state(report)
     untouched = codes is None and not report.draft_bodies
     names = (row.file, patient.given_label, row.name, row.record_number, row.accession)
@@ -89,6 +92,7 @@ def _worklist_row(patient: PatientRecord, report: ReportRecord) -> Values:
         "confidence": suggestion.confidence if suggestion else 0.0,
         "learn_rank": -suggestion.learning_value if suggestion else 0.0,
         "sizes_confirmed": bool(sizes and sizes.confirmed),
+        "status_confirmed": status_confirmed,
         "has_draft": bool(report.draft_bodies),
         "disputed": bool(report.disputed),
         "near_duplicate": bool(report.near_duplicates),

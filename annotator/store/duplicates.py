@@ -12,7 +12,7 @@ from annotator.domain.identity import contradict, record_key, same_patient
 from annotator.domain.reading import Identity, Reading
 from annotator.store import readings, tables
 from annotator.store.codec import storable
-from annotator.store.records import identity_of
+from annotator.store.standing import identity_of
 from annotator.store.transaction import Presence, Transaction
 
 SIMILAR = 0.9

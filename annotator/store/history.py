@@ -12,7 +12,8 @@ from annotator.domain.review import Change, FieldChange, HistoryEntry, Part
 from annotator.store import tables
 from annotator.store.answers import NONE, STATUS, answers
 from annotator.store.codec import from_json
-from annotator.store.records import StatusBody, load_report
+from annotator.store.records import load_report
+from annotator.store.standing import StatusBody
 from annotator.store.transaction import Stack, Transaction, Values, read_only
 
 _events, _changes = tables.events.c, tables.changes.c

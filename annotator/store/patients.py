@@ -14,7 +14,8 @@ from annotator.domain.reading import Identity
 from annotator.domain.worklist import State
 from annotator.store import tables
 from annotator.store.codec import storable
-from annotator.store.records import identity_of, load_report, load_reports
+from annotator.store.records import load_report, load_reports
+from annotator.store.standing import identity_of
 from annotator.store.transaction import Presence, Transaction, Values, read_only
 
 MAX_DETAIL = 200

@@ -1,6 +1,6 @@
 """Changes to which reports there are, and to which pages each one shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -13,8 +13,9 @@ from annotator.domain.suggestion import Suggestion
 from annotator.store import duplicates, intake, patients, readings, tables
 from annotator.store.codec import from_json, to_json
 from annotator.store.readings import PageOrigin
-from annotator.store.records import ReportRecord, load_report, load_reports
+from annotator.store.records import load_report, load_reports
 from annotator.store.signing import quotes_of
+from annotator.store.standing import ReportRecord
 from annotator.store.transaction import Presence, Transaction
 
 Carry = Callable[[Any], Any]
@@ -89,7 +90,7 @@ def split(
 
 
 def merge(
-    tx: Transaction, reading_ids: dict[int, int], pages: NewPages, carries: dict[int, Carry]
+    tx: Transaction, reading_ids: dict[int, int], pages: NewPages, carries: Mapping[int, Carry]
 ) -> int:
     """Into the first report. It takes each decision that it lacks from the first that has one."""
     tx.begin_action("Merge", list(reading_ids))

@@ -16,14 +16,9 @@ from annotator.domain.results import (
 from annotator.domain.review import Origin, part_of
 from annotator.domain.worklist import Query, State
 from annotator.store import readings, signing, tables
-from annotator.store.records import (
-    LABEL_PARTS,
-    PatientRecord,
-    ReportRecord,
-    load_patients,
-    load_reports,
-)
+from annotator.store.records import load_patients, load_reports
 from annotator.store.search import matching
+from annotator.store.standing import LABEL_PARTS, PatientRecord, ReportRecord
 from annotator.store.transaction import Presence, Transaction, Values, chunks, read_only
 from annotator.store.views import episode_view
 

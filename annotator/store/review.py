@@ -14,14 +14,14 @@ from annotator.domain.text import Section
 from annotator.domain.worklist import State
 from annotator.store import blind, readings, signing, tables, views
 from annotator.store.codec import from_json
-from annotator.store.records import (
+from annotator.store.records import load_report
+from annotator.store.standing import (
     LABEL_PARTS,
     STANDING,
     EpisodeRecord,
     PatientRecord,
     ReportRecord,
     StatusBody,
-    load_report,
 )
 from annotator.store.transaction import Transaction, Values
 

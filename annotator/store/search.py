@@ -49,7 +49,7 @@ def filters(tx: Transaction, query: Query) -> list[ColumnElement[bool]]:
     equal = ("status", "reportable", "coder", "assigned_to", "batch_id", "patient_id")
     found = [
         _worklist[name] == value
-        for name in (*equal, "sizes_confirmed")
+        for name in (*equal, "sizes_confirmed", "status_confirmed")
         if (value := getattr(query, name)) not in (None, "")
     ]
     found += [_worklist[name] for name in ("disputed", "near_duplicate") if getattr(query, name)]

@@ -14,7 +14,7 @@ from annotator.domain.text import Span
 from annotator.store import tables
 from annotator.store.answers import STATUS, answers
 from annotator.store.codec import from_json, to_json
-from annotator.store.records import STANDING, EpisodeRecord, ReportRecord, StatusBody
+from annotator.store.standing import STANDING, EpisodeRecord, ReportRecord, StatusBody
 from annotator.store.transaction import Transaction, Values
 
 # Longer than this, the coder was away from the desk.

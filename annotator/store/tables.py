@@ -238,6 +238,7 @@ worklist = Table(
     _column("batch_id", Integer),
     *_texts("state file patient accession date site histology status coder assigned_to note"),
     _column("reportable", Boolean, nullable=True),
+    _column("status_confirmed", Boolean, nullable=True),
     _column("confidence", Double),
     _column("learn_rank", Double),
     *(

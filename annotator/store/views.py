@@ -18,15 +18,14 @@ from annotator.domain.review import (
 from annotator.domain.worklist import Query
 from annotator.store import claims, patients, readings, worklist
 from annotator.store.codec import from_json
-from annotator.store.records import (
+from annotator.store.records import load_patients, load_report
+from annotator.store.standing import (
     LABEL_PARTS,
     EpisodeRecord,
     PatientRecord,
     ReportRecord,
     StatusBody,
     identity_of,
-    load_patients,
-    load_report,
 )
 from annotator.store.transaction import Transaction, read_only
 
@@ -65,7 +64,7 @@ def report(tx: Transaction, report_id: int) -> ReportView:
         warnings=tuple(dict.fromkeys((*warnings, *_identity_warnings(tx, owner, record)))),
         near_duplicates=tuple(record.near_duplicates),
         disputed=record.disputed,
-        episode=its_episode and episode_view(its_episode, tx.coder),
+        episode=episode_view(its_episode, tx.coder) if its_episode else None,
         claimed_by=claims.other_holder(tx, report_id),
     )
 
@@ -75,7 +74,7 @@ def episode(tx: Transaction, report_id: int) -> EpisodeView | None:
     """Also for a report that the model did not take for colorectal, so that a person can."""
     owner, record = load_report(tx, report_id)
     found = owner.episode_with(record)
-    return found and episode_view(found, tx.coder)
+    return episode_view(found, tx.coder) if found else None
 
 
 @read_only

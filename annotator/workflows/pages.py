@@ -1,7 +1,7 @@
 """Finds each page of a report in the file that it came from, and has it drawn."""
 
 from concurrent.futures import Future
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -47,8 +47,8 @@ class PageImages:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._drawer = PageDrawer()
-        self._reading = lru_cache(4)(partial(workspace.run, readings.by_id))
-        self._original = lru_cache(2)(partial(workspace.run, readings.original))
+        self._reading = lru_cache(4)(lambda key: workspace.run(readings.by_id, key))
+        self._original = lru_cache(2)(lambda key: workspace.run(readings.original, key))
         self.warm_up, self.close = self._drawer.warm_up, self._drawer.close
 
     def draw(

@@ -50,7 +50,7 @@ def merge(workspace: Workspace, report_ids: Sequence[int]) -> int:
     carries = {report_id: partial(_shifted, start) for report_id, start in zip(parts, starts)}
     reading = assemble([page for its in pages for page in its])
     origins = tuple(origin for part in parts.values() for origin in part.origins)
-    merged = NewPages(reading, origins, *_suggested(workspace, [reading]))
+    merged = NewPages(reading, origins, _suggested(workspace, [reading])[0])
     return workspace.run(reports.merge, {i: part.id for i, part in parts.items()}, merged, carries)
 
 

@@ -74,11 +74,14 @@ def test_kappa_and_span_f1(workspace, second, add_report):
     assert (figures.coded_twice, figures.span_f1) == (6, pytest.approx(2 / 3))
 
 
-def test_ending_a_sample_returns_its_uncoded_reports(workspace, add_report):
-    report_id = add_report()
-    workspace.run(blind.start_sample, 1)
+def test_ending_a_sample_keeps_a_single_coding_and_returns_the_rest(workspace, add_report):
+    coded, uncoded = add_report(), add_report()
+    workspace.run(blind.start_sample, 2)
+    workspace.run(review.confirm_codes, coded, codes("C50.1"))
     workspace.run(blind.end_sample)
-    assert workspace.run(views.report, report_id).suggestion
+    assert workspace.run(views.report, uncoded).suggestion
+    assert workspace.run(views.report, coded).state is State.CONFIRMED
+    assert workspace.run(bulk.preview, 0.5).accuracy == Share(0, 1)
 
 
 def test_bulk_acceptance_leaves_out_what_needs_a_person(workspace, add_report):

@@ -117,7 +117,9 @@ def test_editing_a_lesion_changes_the_suggested_status_and_is_signed_with_it(wor
     large = replace(SMALL, mm=12)
     episode = workspace.run(review.edit_lesions, report_id := add_polyp(), [large])
     assert (episode.suggestion.code, episode.state) == (Status.AA, State.TO_REVIEW)
+    assert workspace.run(worklist.ids, Query(status_confirmed=False)) == [report_id]
     workspace.run(review.confirm_status, episode, Status.AA)
+    assert workspace.run(worklist.ids, Query(status_confirmed=False)) == []
     view = workspace.run(views.report, report_id)
     assert (view.episode.decision.lesions, view.episode.edited) == ((large,), False)
     assert (view.episode.state, view.state) == (State.CONFIRMED, State.TO_REVIEW)

@@ -1,7 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
 from annotator.domain.colorectal import Status
 from annotator.domain.errors import AnnotatorError
+from annotator.domain.fields import Field
 from annotator.domain.labels import Labels
 from annotator.domain.reading import Identity
 from annotator.domain.results import ImportedLabels
@@ -87,4 +89,13 @@ def test_the_audit_trail_has_every_action_in_order(workspace, second, add_report
         ("second", "Confirm codes", report_id),
         ("second", "Undo: Confirm codes", report_id),
         ("first", "Export csv", None),
+    ]
+
+
+def test_a_value_from_another_source_is_exported_but_not_trained_on(workspace, add_report):
+    tumour = replace(codes().tumours[0], from_other_source=frozenset({Field.SITE}))
+    workspace.run(review.confirm_codes, report_id := add_report(), Labels(True, (tumour,)))
+    assert workspace.run(results.results_of, [report_id])[0].labels.tumours == (tumour,)
+    assert list(labelled_cases(workspace)[0].reports[0].labels.tumours[0].values) == [
+        Field.HISTOLOGY
     ]

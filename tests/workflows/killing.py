@@ -1,6 +1,7 @@
-"""Kills a process at work on a workspace, and checks what is left. Run as a module, it is the victim.
+"""Kills a process at work on a workspace, and checks what is left.
 
-The victim prints "ready" when its work begins, and then a line for each decision once it is saved.
+Run as a module, it is the victim, which prints "ready" when its work begins, and then a line for
+each decision once it is saved.
 """
 
 import itertools

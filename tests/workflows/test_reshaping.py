@@ -56,7 +56,7 @@ def test_a_split_gives_each_part_its_pages_and_patient_and_is_undone(workspace, 
     assert images.draw(rest.id, 0, 200).result() == second_page != picture(workspace, whole, 0)
     images.close()
     with pytest.raises(Conflict):
-        workspace.run(review.confirm_codes, whole, stale.shown, stale.seen)
+        workspace.run(review.confirm_codes, whole, codes(), stale.seen)
     workspace.run(undo.undo)
     assert workspace.run(worklist.ids, Query(states=tuple(State))) == [whole]
     assert confirmed_sizes(workspace, whole) == ["1.8 cm", "4.2 cm"]

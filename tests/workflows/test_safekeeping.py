@@ -74,6 +74,15 @@ def test_review_goes_on_during_a_backup_and_a_cancel_keeps_the_last_one(
         assert restored.run(worklist.counts)[State.CONFIRMED] == len(saved) == 3
 
 
+def test_a_backup_finishes_though_another_process_keeps_writing(workspace, tmp_path, monkeypatch):
+    monkeypatch.setattr(copying, "_PAGES_A_STEP", 5)
+    with Workspace.open(workspace.folder) as other:
+        safekeeping.backup(workspace, tmp_path / "copy", lambda _step: add_report(other))
+    safekeeping.restore(tmp_path / "copy", tmp_path / "new")
+    with Workspace.open(tmp_path / "new") as restored:
+        assert restored.run(worklist.count) == workspace.run(worklist.count) > 1
+
+
 def test_a_damaged_or_foreign_backup_makes_no_workspace(workspace, tmp_path):
     add_reports(workspace, 20)
     safekeeping.backup(workspace, copy := tmp_path / "copy")

@@ -283,6 +283,7 @@ def upgrade() -> None:
         *_texts("state file patient accession date site histology status coder assigned_to"),
         *_texts("note"),
         sa.Column("reportable", sa.Boolean(), nullable=True),
+        sa.Column("status_confirmed", sa.Boolean(), nullable=True),
         _required("confidence", sa.Double),
         _required("learn_rank", sa.Double),
         _required("sizes_confirmed", sa.Boolean),
