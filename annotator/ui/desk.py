@@ -33,6 +33,7 @@ from annotator.ui.widgets import (
     button,
     column,
     frame,
+    named,
     row,
     tooltip,
 )
@@ -49,21 +50,21 @@ VIEWER_TOOLS = ("thumbnails", "zoom_out", "zoom_in", "fit_width", "rotate", "fin
 SELECTION_TOOLS = {"evidence": "Evidence", "add_size": "Size", "section": "Section", "copy": "Copy"}
 
 
-class Desk(QSplitter):
+class Desk(QWidget):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__(childrenCollapsible=False, handleWidth=1)
+        super().__init__()
         self._window = window
         self.review = review = window.review
         self.pictures = Pictures(window.background)
         self.worklist = WorklistPanel(review)
-        self.viewer = Viewer(self.pictures)
+        self.viewer: Viewer = Viewer(self.pictures)
         self.header = ReportHeader(review, self.viewer, window.action)
-        self.codes = CodesPanel(review, self.viewer)
+        self.codes: CodesPanel = CodesPanel(review, self.viewer)
         self.sizes = SizesPanel(review, self.viewer, self.pictures)
         self.patient = PatientPanel(review, self.viewer, window.action)
         self.history = HistoryPanel(review, self.viewer)
         self.panels: tuple[Panel, ...] = (self.codes, self.sizes, self.patient, self.history)
-        self.worklist_wanted = window.settings.value("worklist", True, bool) is True
+        self.worklist_wanted: bool = window.settings.value("worklist", True, bool) is True
         self._wants_focus = False
 
         self._work = QSplitter(childrenCollapsible=False, handleWidth=1)
@@ -75,9 +76,11 @@ class Desk(QSplitter):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.idle)
         self._stack.addWidget(self._work)
-        self.addWidget(self.worklist)
-        self.addWidget(self._stack)
-        self.setStretchFactor(1, 1)
+        self._columns = QSplitter(childrenCollapsible=False, handleWidth=1)
+        self._columns.addWidget(self.worklist)
+        self._columns.addWidget(self._stack)
+        self._columns.setStretchFactor(1, 1)
+        self.setLayout(column(self._columns))
         self._restore_layout()
 
         review.opened.connect(self._open)
@@ -87,6 +90,8 @@ class Desk(QSplitter):
         window.changed.connect(self.patient.note_change)
         window.jobs.changed.connect(self._explain_idle)
         theme.events.changed.connect(self._show_marks)
+        self.codes.status_wanted.connect(lambda: self.show_panel(self.patient))
+        self.patient.finished.connect(lambda: self.show_panel(self.codes))
         self.worklist.counted.connect(self._explain_idle)
         self.worklist.chosen.connect(self.focus_work)
         self.viewer.mark_clicked.connect(self._choose)
@@ -124,7 +129,7 @@ class Desk(QSplitter):
         elif viewer.has_overlay:
             viewer.set_overlay(())
             self.review.notices.dismiss("shading")
-        elif self.panel.isAncestorOf(QApplication.focusWidget()) or not self.review.view:
+        elif self.panel.isAncestorOf(QApplication.focusWidget() or self) or not self.review.view:
             self.review.notices.dismiss_all()
         self.focus_work()
 
@@ -138,7 +143,7 @@ class Desk(QSplitter):
         self.tabs.setCurrentWidget(self.sizes if self.panel is self.sizes else self.codes)
         remembered = {
             "worklist": self.worklist_wanted,
-            "columns": self.saveState(),
+            "columns": self._columns.saveState(),
             "panel_width": self._work.sizes()[1] or self._panel_width,
             "panel": self.tabs.currentIndex(),
             "thumbnails": not self.viewer.thumbnails.isHidden(),
@@ -151,8 +156,8 @@ class Desk(QSplitter):
         settings = self._window.settings
         self._panel_width = int(str(settings.value("panel_width", PANEL_WIDTH, int)))
         self._widened = False
-        if not self.restoreState(self._window.remembered("columns")):
-            self.setSizes([WORKLIST_WIDTH, 1000])
+        if not self._columns.restoreState(self._window.remembered("columns")):
+            self._columns.setSizes([WORKLIST_WIDTH, 1000])
         self._work.setSizes([100, self._panel_width])
         self.tabs.setCurrentIndex(int(str(settings.value("panel", 0, int))))
         self.viewer.thumbnails.setVisible(settings.value("thumbnails", False, bool) is True)
@@ -182,7 +187,7 @@ class Desk(QSplitter):
 
     def _panel_side(self) -> QWidget:
         actions = self._window.action
-        self.tabs = QTabWidget(documentMode=True, accessibleName="What to review")
+        self.tabs = named(QTabWidget(documentMode=True), "What to review")
         self.tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         for number, panel in enumerate(self.panels):
@@ -222,7 +227,7 @@ class Desk(QSplitter):
         self.panel.refresh()
         self._show_marks()
         count = len(self.review.labels.sizes or ())
-        self.tabs.setTabText(1, f"Sizes {count}" if count else "Sizes")
+        self.tabs.setTabText(1, f"Sizes ({count})" if count else "Sizes")
         self.confirm_button.setText(f"{self.panel.confirm_title}   {key_text('Ctrl+Return')}")
         if self._wants_focus:
             self._wants_focus = False
@@ -245,7 +250,7 @@ class Desk(QSplitter):
         self.worklist.setVisible(not wide and (self.worklist_wanted or not self.review.view))
         if wide != self._widened:
             self._widened = wide
-            self.refresh()
+            self._columns.refresh()
             width = max(PATIENT_WIDTH, self._panel_width) if wide else self._panel_width
             self._work.setSizes([self._stack.width() - width, width])
 

@@ -6,12 +6,11 @@ from annotator.domain.fields import Field
 from annotator.domain.review import FieldChange, HistoryEntry
 from annotator.store import history
 from annotator.ui import theme
-from annotator.ui.background import Lane
 from annotator.ui.codes.looks import NAMES
 from annotator.ui.panel import Panel
 from annotator.ui.review import Review
 from annotator.ui.viewer.viewer import Viewer
-from annotator.ui.widgets import column
+from annotator.ui.widgets import column, named
 from annotator.ui.wording import local_time, sentence
 
 
@@ -21,7 +20,9 @@ class HistoryPanel(Panel):
 
     def __init__(self, review: Review, viewer: Viewer) -> None:
         super().__init__(review, viewer)
-        self.list = QListWidget(accessibleName="History of this report", wordWrap=True, spacing=2)
+        self.list = named(QListWidget(), "History of this report")
+        self.list.setWordWrap(True)
+        self.list.setSpacing(2)
         self.list.setProperty("kind", "bare")
         self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setLayout(column(self.list, margin=6))
@@ -30,13 +31,8 @@ class HistoryPanel(Panel):
         self.list.clear()
 
     def refresh(self) -> None:
-        workspace, view = self.review.workspace, self.review.view
-        if workspace and view:
-            self.review.background.run(
-                lambda: workspace.run(history.of_report, view.id),
-                lambda entries: self.review.view is view and self._show(entries),
-                lane=Lane.LISTS,
-            )
+        if view := self.review.view:
+            self.review.look_up(history.of_report, view.id, self._show)
 
     def focus_work(self) -> None:
         self.list.setFocus()

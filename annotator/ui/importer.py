@@ -106,7 +106,7 @@ class Importer(QObject):
 
         def on_problem(name: str, error: AnnotatorError) -> None:
             window.background.post(
-                lambda: window.workspace is workspace and self._note(name, error)
+                lambda: self._note(name, error) if window.workspace is workspace else None
             )
 
         def work(progress: OnProgress) -> "ImportSummary":

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from annotator.domain.errors import Cancelled
 from annotator.domain.progress import OnProgress, Progress
 from annotator.ui.background import Background, Lane
-from annotator.ui.widgets import Label, icon_button, row
+from annotator.ui.widgets import Label, icon_button, named, row
 from annotator.ui.wording import duration
 
 T = TypeVar("T")
@@ -25,7 +25,7 @@ class Job(QWidget):
         super().__init__()
         self.title = title
         self.label = Label(f"{title}…", "muted")
-        self.bar = QProgressBar(accessibleName=title, minimum=0, maximum=0)
+        self.bar = named(QProgressBar(minimum=0, maximum=0), title)
         self.bar.setFixedWidth(110)
         self.cancel_button = icon_button("close", f"Cancel: {title}", self.cancel)
         self.cancel_button.setFocusPolicy(Qt.FocusPolicy.NoFocus)

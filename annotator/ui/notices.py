@@ -18,6 +18,7 @@ from annotator.ui.widgets import (
     button,
     column,
     icon_button,
+    named,
     row,
 )
 from annotator.workflows.logs import describe_fault
@@ -25,6 +26,7 @@ from annotator.workflows.logs import describe_fault
 MOST_SHOWN = 3
 PASSING_MS = 6000
 WIDTH = 520
+CLEARANCE = 42  # For the status bar.
 
 
 def explain(error: BaseException) -> str:
@@ -111,7 +113,7 @@ class Notices(QWidget):
         dialog = QDialog(self.window())
         dialog.setWindowTitle("Messages")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        text = QPlainTextEdit(readOnly=True, accessibleName="Messages")
+        text = named(QPlainTextEdit(readOnly=True), "Messages")
         text.setPlainText("\n".join(reversed(self.log)) or "No messages so far.")
         dialog.setLayout(column(text, margin=MARGIN))
         dialog.resize(720, 400)
@@ -153,5 +155,5 @@ class Notices(QWidget):
         height = max(self._stack.totalHeightForWidth(width), 1)
         # Left of the middle, which keeps it over the scan and off the codes.
         left = max(MARGIN, round(self._over.width() * 0.44 - width / 2))
-        self.setGeometry(left, self._over.height() - height - MARGIN, width, height)
+        self.setGeometry(left, self._over.height() - height - CLEARANCE, width, height)
         self.raise_()

@@ -1,5 +1,6 @@
 """Whose report this is, and anything about it that a reviewer should know first."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -74,7 +75,7 @@ class ReportHeader(QFrame):
             who.accession,
             who.date,
             who.facility,
-            file_name(view.file),
+            "" if file_name(view.file) == self.name.text() else file_name(view.file),
         ]
         self.details.setText("  ·  ".join(filter(None, details)))
         self.state.say(sentence(view.state), STATE_LOOKS[view.state][1])
@@ -109,11 +110,6 @@ class ReportHeader(QFrame):
         if view.state is State.RECHECK:
             text = "What this decision rested on has changed. Check it, and confirm again."
             yield text, Tone.WARNING, []
-        if unread := view.reading.unread_pages:
-            pages = ", ".join(str(page + 1) for page in unread[:12])
-            text = f"Not everything on page{'s' * (len(unread) > 1)} {pages} could be read."
-            show = partial(viewer.go_to_page, unread[0])
-            yield f"{text} Check the scan.", Tone.WARNING, [("Show", show)]
         if addenda := [s for s in editing.sections_to_show(view) if s.addendum]:
             show = partial(viewer.reveal, addenda[0], at_top=True)
             yield (
@@ -122,7 +118,9 @@ class ReportHeader(QFrame):
                 [("Show", show)],
             )
         for warning in view.warnings:
-            yield sentence(warning), Tone.WARNING, []
+            named = re.search(r"\bpages? (\d+)", warning, re.IGNORECASE)
+            page = [("Show", partial(viewer.go_to_page, int(named[1]) - 1))] if named else []
+            yield sentence(warning), Tone.WARNING, list(page)
         for other in view.near_duplicates:
             kind = "an amendment or an earlier version" if other.amended else "another scan"
             text = f"{file_name(other.file)} looks like {kind} of this report"

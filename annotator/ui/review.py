@@ -37,6 +37,15 @@ class Review(QObject):
     upcoming = Signal(object)  # The ReportView that is likely to be next.
     saved = Signal(str)
 
+    workspace: Workspace | None
+    view: ReportView | None
+    labels: Labels  # As on the screen, which is ahead of `view.shown` while an edit is saved.
+    query: Query
+    trail: list[int]  # The reports that were open before, the latest last.
+    local: LocalVocabulary
+    catalogue: Catalogue | None
+    search: CodeSearch | None
+
     def __init__(self, background: Background, notices: Notices) -> None:
         super().__init__(background)
         self.background = background
@@ -130,6 +139,16 @@ class Review(QObject):
     def act(self, work: Work, said: str = "") -> None:
         if view := self.view:
             self._run(work, lambda *_: view.id, said, moves=False)
+
+    def look_up(self, operation: Any, argument: int, then: Callable[[Any], object]) -> None:
+        """A query about the open report, whose answer is dropped if that has changed meanwhile."""
+        workspace, view = self.workspace, self.view
+        if workspace:
+            self.background.run(
+                lambda: workspace.run(operation, argument),
+                lambda answer: then(answer) if self.view is view else None,
+                lane=Lane.LISTS,
+            )
 
     def sign(self, work: Work, said: str, move_on: bool) -> None:
         view, query = self.view, self.query
@@ -267,7 +286,9 @@ class Review(QObject):
             except AnnotatorError:
                 return None
 
-        self.background.run(fetch, lambda view: ticket == self._ticket and self._show(view))
+        self.background.run(
+            fetch, lambda view: self._show(view) if ticket == self._ticket else None
+        )
 
     def _show(self, view: ReportView | None, leave_trail: bool = True) -> None:
         before, told, self._told_of_others = self.view, self._told_of_others, False
@@ -318,13 +339,13 @@ class Review(QObject):
 
     def _forget(self, workspace: Workspace | None) -> None:
         self.workspace = workspace
-        self.view: ReportView | None = None
+        self.view = None
         self.labels = Labels()
         self.query = TO_REVIEW
-        self.trail: list[int] = []
+        self.trail = []
         self.local = LocalVocabulary()
-        self.catalogue: Catalogue | None = None
-        self.search: CodeSearch | None = None
+        self.catalogue = None
+        self.search = None
         self._told_of_others = False
         self._ticket = 0
         self._moving = 0

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
@@ -28,6 +29,8 @@ Offer = tuple[str, Callable[[], object]]
 
 STRETCH = None
 
+Widget = TypeVar("Widget", bound=QWidget)
+
 TONE_ICONS = {
     Tone.MUTED: "information-outline",
     Tone.ACCENT: "information-outline",
@@ -45,6 +48,12 @@ def tooltip(text: str) -> str:
 def literal(text: str) -> str:
     """For a button, tab or menu, where "&" would mark a shortcut."""
     return text.replace("&", "&&")
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """For screen readers."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def restyle(widget: QWidget, **properties: str) -> None:

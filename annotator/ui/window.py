@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QSettings, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy, QStackedWidget, QToolBar, QWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from annotator.domain.review import Change
 from annotator.domain.worklist import Query
@@ -23,10 +23,11 @@ from annotator.ui.notices import Notices, explain
 from annotator.ui.prompt import Prompt
 from annotator.ui.review import Review
 from annotator.ui.welcome import Welcome
-from annotator.ui.widgets import ElidedLabel, EmptyState, action_button
+from annotator.ui.widgets import ElidedLabel, EmptyState, action_button, frame, row
 from annotator.workflows.workspace import Workspace, remember_folder
 
 TITLE = "Pathology Annotator"
+QUIET_TOOLS = ("undo", "redo", "keys")
 
 
 class MainWindow(QMainWindow):
@@ -40,18 +41,18 @@ class MainWindow(QMainWindow):
         theme.apply(self.theme_choice)
         self.workspace: Workspace | None = None
         self.background = Background(self)
-        self.jobs = JobBar(self.background)
+        self.jobs: JobBar = JobBar(self.background)
         self.pages = QStackedWidget()
         self.setCentralWidget(self.pages)
-        self.notices = Notices(self)
+        self.notices: Notices = Notices(self)
         self.background.failed.connect(self.notices.report)
-        self.review = Review(self.background, self.notices)
+        self.review: Review = Review(self.background, self.notices)
         self.prompt: Prompt | None = None
-        self.importer = Importer(self)
+        self.importer: Importer = Importer(self)
 
         self.commands = (*COMMANDS, *manage.COMMANDS, *lead.COMMANDS)
         self.action = {command.name: make_action(command, self) for command in self.commands}
-        self.desk = Desk(self)
+        self.desk: Desk = Desk(self)
         self.welcome = Welcome(self)
         self._page: QWidget | None = None
         self.pages.addWidget(self.desk)
@@ -204,18 +205,14 @@ class MainWindow(QMainWindow):
         event.accept()
 
     def _add_bars(self) -> None:
-        toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
-        toolbar.toggleViewAction().setVisible(False)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
-        for command in in_menu_order(self.commands):
-            if command.toolbar:
-                toolbar.addWidget(action_button(self.action[command.name], titled=True))
-        spacer = QWidget()
-        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        toolbar.addWidget(spacer)
-        for name in ("undo", "redo", "keys"):
-            toolbar.addWidget(action_button(self.action[name]))
-        self.addToolBar(toolbar)
+        # The toolbar shares the menus' row: on a small screen, height is what the scan lacks.
+        named = [command.name for command in in_menu_order(self.commands) if command.toolbar]
+        tools = row(*(action_button(self.action[name], titled=True) for name in named), gap=4)
+        tools.addSpacing(theme.MARGIN)
+        tools.addLayout(row(*(action_button(self.action[name]) for name in QUIET_TOOLS), gap=2))
+        self.toolbar = frame(tools, padding=(theme.GAP, 0))
+        self.menuBar().setNativeMenuBar(False)
+        self.menuBar().setCornerWidget(self.toolbar)
 
         self._signing = ElidedLabel(kind="caption")
         self.last_action = ElidedLabel(kind="caption")

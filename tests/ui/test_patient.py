@@ -3,6 +3,7 @@ from PySide6.QtWidgets import QApplication
 
 from annotator.domain.colorectal import Lesion, LesionHistology, Quote, Status
 from annotator.domain.reading import Identity
+from annotator.domain.worklist import Query
 from annotator.store import views
 from tests.filling import BREAST, suggestion_for
 from tests.ui.driving import choose, click, command, notices, press, saved, settle, write
@@ -52,6 +53,16 @@ def test_editing_a_lesion_changes_the_status_which_is_signed_on_its_own(polyp):
     decision = saved(polyp).episode.decision
     assert (decision.status, decision.lesions[0].mm) == (Status.AA, 12)
     assert saved(polyp).state == "to review"
+    assert polyp.panel is polyp.codes
+    assert "confirmed by first" in polyp.codes.status.standing.text()
+
+
+def test_a_list_of_statuses_is_worked_through(polyp, add_report):
+    other = add_report(POLYP, suggestion_for(POLYP, reportable=False, lesions=[]), patient="B")
+    polyp.window().show_query(Query(status_confirmed=False))
+    settle(polyp.window())
+    press(polyp, "Ctrl+Return")
+    assert (polyp.review.view.id, polyp.panel) == (other, polyp.patient)
 
 
 def test_a_histology_is_chosen_by_keyboard_and_a_bad_size_is_refused(polyp):
@@ -75,7 +86,7 @@ def test_rows_are_added_and_removed_and_the_status_overruled(polyp):
 
 
 def test_a_new_report_asks_for_a_recheck(polyp, add_report):
-    press(polyp, "Ctrl+Return")
+    press(polyp, "Ctrl+Shift+Return")
     suggestion = suggestion_for(POLYP, reportable=False, lesions=[])
     add_report(POLYP, suggestion, patient="A", identity=Identity(date="2024-03-05"))
     settle(polyp.window())

@@ -16,7 +16,9 @@ class OptionList(QListView):
     chosen = Signal(object)
 
     def __init__(self, name: str) -> None:
-        super().__init__(accessibleName=name, uniformItemSizes=True, mouseTracking=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
         self.setProperty("kind", "bare")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
@@ -24,6 +24,7 @@ from annotator.ui.codes.slots import (
     Slot,
     slots_of,
 )
+from annotator.ui.codes.status_line import StatusLine
 from annotator.ui.panel import Panel, Unseen, signature
 from annotator.ui.prompt import ENTER_KEYS
 from annotator.ui.review import Review
@@ -31,7 +32,7 @@ from annotator.ui.theme import Tone
 from annotator.ui.viewer.marks import GREEN, RED, Mark, Style
 from annotator.ui.viewer.viewer import Viewer
 from annotator.ui.widgets import ElidedLabel, Label, column, scrolling
-from annotator.ui.wording import one_line, percent
+from annotator.ui.wording import one_line
 from annotator.workflows import editing
 
 ACROSS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
@@ -42,6 +43,7 @@ COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModi
 class CodesPanel(Panel):
     title = "Codes"
     confirm_title = "Confirm and next"
+    status_wanted = Signal()
 
     def __init__(self, review: Review, viewer: Viewer) -> None:
         super().__init__(review, viewer)
@@ -55,12 +57,15 @@ class CodesPanel(Panel):
 
         self.standing = ElidedLabel(kind="caption")
         self.summary = Label(kind="caption", wrap=True)
+        self.status = StatusLine()
+        self.status.opened.connect(self.status_wanted)
         self._card_column = column(gap=6)
         reportability = self._adopt(Cell(REPORTABILITY))
-        content = column(self.standing, reportability, self._card_column, self.summary, gap=4)
+        content = column(self.standing, self.status, reportability, gap=4)
+        content.addLayout(column(self._card_column, self.summary, gap=4))
         content.addStretch(1)
         content.setContentsMargins(10, 6, 10, 6)
-        self.area = scrolling(content)
+        self._content, self.area = content, scrolling(content)
         self._unseen = Unseen(self.area)
         self.details = Details()
         self.details.options.chosen.connect(self._take)
@@ -98,6 +103,7 @@ class CodesPanel(Panel):
             self.focus_work()
         for card in self._cards[tumours:]:
             card.hide()
+        self.status.show_episode(self.review.view.episode if self.review.view else None)
         if view := self.review.view:
             self.standing.say(*_standing(view, self.review))
             self.summary.say(_summary(view, self.review))
@@ -160,7 +166,9 @@ class CodesPanel(Panel):
     def set_reportable(self, answer: str | None) -> None:
         review, labels = self.review, self.review.labels
         if answer == REPORTABLE:
-            review.edit(editing.as_reportable(labels, review.view and review.view.suggestion))
+            review.edit(
+                editing.as_reportable(labels, review.view.suggestion if review.view else None)
+            )
         elif answer == CODED_ONLY:
             review.edit(replace(labels, reportable=False))
         else:
@@ -196,12 +204,11 @@ class CodesPanel(Panel):
 
     def _fit(self) -> None:
         """The cells come first, and the details have the rest."""
-        content = self.area.widget().layout() if self.area.widget() else None
-        if content is not None:
-            content.activate()
-            wanted = max(content.totalHeightForWidth(self.width()), content.minimumSize().height())
-            least = 5 * self.details.options.row_height
-            self.area.setMaximumHeight(max(0, min(wanted, self.height() - least)))
+        self._content.activate()
+        wanted = self._content.totalHeightForWidth(self.width())
+        wanted = max(wanted, self._content.minimumSize().height())
+        least = 5 * self.details.options.row_height
+        self.area.setMaximumHeight(max(0, min(wanted, self.height() - least)))
 
     def _show_slots(self) -> None:
         for place, slot in self.slots.items():
@@ -301,12 +308,8 @@ def _standing(view: ReportView, review: Review) -> tuple[str, str]:
 
 def _summary(view: ReportView, review: Review) -> str:
     parts = []
-    if view.episode and (status := view.episode.suggestion) and not view.episode.decision:
-        parts.append(f"Colorectal status {status.code} ({percent(status.confidence)})")
-    elif view.episode and view.episode.decision:
-        parts.append(f"Colorectal status {view.episode.decision.status}")
     if sizes := review.labels.sizes:
-        parts.append(f"Lesions {', '.join(dict.fromkeys(size_text(s.mm) for s in sizes))} mm")
+        parts.append(f"Lesion sizes: {', '.join(dict.fromkeys(size_text(s.mm) for s in sizes))} mm")
     if view.suggestion and view.suggestion.assumed_year and review.year is None:
         parts.append(f"No date, so {view.suggestion.assumed_year} is assumed")
     return "  ·  ".join(parts)

@@ -160,7 +160,8 @@ def _choices(field: Field, tumour: TumourLabels) -> dict[str, str]:
 
 def _name(review: Review, field: Field, value: str | None, tumour: TumourLabels) -> str:
     name = _choices(field, tumour).get(value or "") or review.name_of(field, value)
-    return "" if name.lower() == (value or "").lower() else name
+    says_nothing = (f"{value}".lower(), f"{NAMES[field]} {value}".lower())
+    return "" if name.lower() in says_nothing else name
 
 
 def _options(
@@ -170,13 +171,15 @@ def _options(
     likely = {other.code: other.confidence for other in suggested.alternatives} if suggested else {}
     first = {suggested.code: suggested.confidence} if suggested else {}
 
+    listed = _choices(field, tumour)
+
     def option(value: str | None, key: str, evidence: tuple[Span, ...] = ()) -> Option:
         chance = (likely | first).get(value)
         note = "" if chance is None else percent(chance)
-        name = _name(review, field, value, tumour)
+        name = listed[key] if key == value else _name(review, field, value, tumour)
         return Option(value, value_text(field, value), name, key, note, evidence)
 
-    if listed := _choices(field, tumour):
+    if listed:
         # Where the codes are single characters, pressing 3 must give code 3.
         own_keys = all(len(code) == 1 for code in listed)
         return tuple(option(c, c if own_keys else str(n)) for n, c in enumerate(listed, 1))

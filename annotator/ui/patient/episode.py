@@ -11,7 +11,7 @@ from annotator.ui.panel import signature
 from annotator.ui.patient.lesion_table import LesionTable
 from annotator.ui.review import Review
 from annotator.ui.theme import Tone
-from annotator.ui.widgets import STRETCH, Label, button, column, row
+from annotator.ui.widgets import STRETCH, Label, button, column, named, row
 from annotator.ui.wording import counted, percent
 
 MEANINGS = {
@@ -32,7 +32,7 @@ class Episode(QWidget):
         self._review = review
         self.episode: EpisodeView | None = None
         self.scope = Label(kind="caption")
-        self.status = QComboBox(accessibleName="Colorectal status")
+        self.status = named(QComboBox(), "Colorectal status")
         self.status.setPlaceholderText("Choose a status")
         self.status.addItems([f"{status}, {meaning}" for status, meaning in MEANINGS.items()])
         self.confidence = Label(kind="chip")

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QTableWidget
 
@@ -10,7 +11,6 @@ from annotator.domain.review import Change, EpisodeView, PatientView, TumourMent
 from annotator.store import patients, views
 from annotator.store import review as decisions
 from annotator.ui import theme
-from annotator.ui.background import Lane
 from annotator.ui.panel import Panel
 from annotator.ui.patient.episode import Episode
 from annotator.ui.patient.tables import fill, plain_table, selected_rows
@@ -25,6 +25,7 @@ from annotator.ui.worklist.rows import finding_of, title_of_row
 class PatientPanel(Panel):
     title = "Patient"
     confirm_title = "Confirm status"
+    finished = Signal()  # The status is signed, and the open report's codes are next.
 
     def __init__(self, review: Review, viewer: Viewer, actions: dict[str, QAction]) -> None:
         super().__init__(review, viewer)
@@ -79,19 +80,15 @@ class PatientPanel(Panel):
             self.episode.show_episode(None)
 
     def refresh(self) -> None:
-        workspace, view = self.review.workspace, self.review.view
+        view = self.review.view
         self.episode.show_episode(view.episode if view else None)
         self._episode_button.setVisible(bool(view and view.episode))
         self.start_button.setVisible(bool(view and not view.episode and not view.blind))
         if self._after_evidence:
             self._after_evidence = False
             self._show_lesion()
-        if workspace and view:
-            self.review.background.run(
-                lambda: workspace.run(views.patient, view.patient_id),
-                lambda patient: self.review.view is view and self._show(patient),
-                lane=Lane.LISTS,
-            )
+        if view:
+            self.review.look_up(views.patient, view.patient_id, self._show)
 
     def note_change(self, change: Change) -> None:
         """A change to the patient may leave the open report just as it was."""
@@ -131,11 +128,15 @@ class PatientPanel(Panel):
         elif self.area.verticalScrollBar().value() > self.episode.geometry().top() + 20:
             self.area.verticalScrollBar().setValue(0)
         else:
+            # Those who work through a list of statuses go on to the next; coders, to the codes.
+            by_status = self.review.query.status_confirmed is not None
             self.review.sign(
                 lambda ws: ws.run(decisions.confirm_status, episode, status, episode.lesions),
                 f"Confirmed the status {status}",
-                move_on=False,
+                move_on and by_status,
             )
+            if move_on and not by_status:
+                self.finished.emit()
 
     def _start(self) -> None:
         if view := self.review.view:

@@ -30,6 +30,7 @@ from annotator.ui.widgets import (
     frame,
     icon_button,
     line_edit,
+    named,
     row,
 )
 from annotator.vocabulary.values import parse_value
@@ -73,9 +74,9 @@ class SizesPanel(Panel):
 
         self.value = line_edit("Size in mm")
         self.value.setFixedWidth(76)
-        self.kind = QComboBox(accessibleName="Kind of size")
+        self.kind = named(QComboBox(), "Kind of size")
         self.kind.addItems([kind.capitalize() for kind in SizeKind])
-        self.lesion = QSpinBox(accessibleName="Lesion", minimum=1, maximum=99, prefix="Lesion ")
+        self.lesion = named(QSpinBox(minimum=1, maximum=99, prefix="Lesion "), "Lesion")
         self.lesion.setKeyboardTracking(False)
         edges = [
             icon_button(icon, name, lambda end=end, step=step: self.move_edge(end, step))  # type: ignore[misc]

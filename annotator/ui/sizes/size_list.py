@@ -56,7 +56,8 @@ class SizeList(QListView):
     typed = Signal(object)  # The QKeyEvent, which a handler accepts.
 
     def __init__(self, pictures: Pictures) -> None:
-        super().__init__(accessibleName="Lesion sizes", uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName("Lesion sizes")
         self.setProperty("kind", "bare")
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)

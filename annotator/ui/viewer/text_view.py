@@ -41,7 +41,8 @@ class TextView(QPlainTextEdit):
     selected = Signal(object)  # A Span, or None.
 
     def __init__(self) -> None:
-        super().__init__(readOnly=True, accessibleName="Text of the report", tabChangesFocus=True)
+        super().__init__(readOnly=True, tabChangesFocus=True)
+        self.setAccessibleName("Text of the report")
         self.setProperty("kind", "bare")
         self.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse

@@ -14,7 +14,8 @@ CELL = QSize(88, 118)
 
 class Thumbnails(QListView):
     def __init__(self, pictures: Pictures) -> None:
-        super().__init__(accessibleName="Pages", uniformItemSizes=True)
+        super().__init__(uniformItemSizes=True)
+        self.setAccessibleName("Pages")
         self.setProperty("kind", "bare")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)

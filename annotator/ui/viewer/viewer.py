@@ -21,7 +21,7 @@ from annotator.ui.viewer.pictures import Pictures
 from annotator.ui.viewer.scan_view import ScanView
 from annotator.ui.viewer.text_view import TextView
 from annotator.ui.viewer.thumbnails import Thumbnails
-from annotator.ui.widgets import STRETCH, Label, column, frame, icon_button, line_edit, row
+from annotator.ui.widgets import STRETCH, Label, column, frame, icon_button, line_edit, named, row
 from annotator.workflows.editing import sections_to_show
 
 MOST_FOUND = 500
@@ -59,7 +59,7 @@ class Viewer(QFrame):
         self.scan, self.text = ScanView(pictures), TextView()
         self.thumbnails = Thumbnails(pictures)
         self.thumbnails.hide()
-        self.tabs = QTabBar(accessibleName="Scan or text", expanding=False)
+        self.tabs = named(QTabBar(expanding=False), "Scan or text")
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._stack = QStackedWidget()
         for name, face in (("Scan", self.scan), ("Text", self.text)):

@@ -46,6 +46,7 @@ ONLY: dict[str, Changes] = {
     "Not reportable": {"reportable": False},
     "Sizes to confirm": {"sizes_confirmed": False},
     "Sizes confirmed": {"sizes_confirmed": True},
+    "Statuses to confirm": {"status_confirmed": False},
     "Likely label mistakes": {"disputed": True},
     "Near-duplicates": {"near_duplicate": True},
 }
@@ -55,7 +56,8 @@ class Choice(QComboBox):
     """Each item sets some fields of the query. The first leaves them at their defaults."""
 
     def __init__(self, name: str, items: dict[str, Changes]) -> None:
-        super().__init__(accessibleName=name, maxVisibleItems=16, minimumContentsLength=6)
+        super().__init__(maxVisibleItems=16, minimumContentsLength=6)
+        self.setAccessibleName(name)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.set_items(items)
 

@@ -18,7 +18,17 @@ from annotator.store import worklist
 from annotator.ui import theme
 from annotator.ui.background import Lane
 from annotator.ui.review import Review
-from annotator.ui.widgets import STRETCH, Label, button, column, frame, icon_button, line_edit, row
+from annotator.ui.widgets import (
+    STRETCH,
+    Label,
+    button,
+    column,
+    frame,
+    icon_button,
+    line_edit,
+    named,
+    row,
+)
 from annotator.ui.wording import counted, sentence
 from annotator.ui.worklist.filters import ORDERS, Changes, Choice, Filters, unfiltered
 from annotator.ui.worklist.model import PAGE, WorklistModel
@@ -81,7 +91,7 @@ class WorklistPanel(QFrame):
         self.widen_button = button("Look in all reports", self._widen, "link")
         self._none = frame(column(self.nothing, self.widen_button, STRETCH, margin=16))
         self.tally = Label(kind="caption")
-        self.done = QProgressBar(accessibleName="Share of reports done")
+        self.done = named(QProgressBar(), "Share of reports done")
         layout = column(frame(controls, padding=(8, 8)), gap=0)
         layout.addWidget(self.table, 1)
         layout.addWidget(self._none, 1)
@@ -170,7 +180,8 @@ class WorklistPanel(QFrame):
 
     def _make_table(self) -> QTableView:
         # A list view would lay out every row; a table of one column touches only those in view.
-        table = QTableView(accessibleName="Worklist", showGrid=False, mouseTracking=True)
+        table = named(QTableView(showGrid=False), "Worklist")
+        table.setMouseTracking(True)
         table.setProperty("kind", "bare")
         table.setModel(self.model)
         table.setItemDelegate(RowDelegate(table, self._review))
