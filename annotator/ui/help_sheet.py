@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout
 
 from annotator.ui.command import Command, in_menu_order
@@ -57,12 +57,12 @@ def show_keys(window: "MainWindow") -> None:
     for title, lines in sheet_of(window.commands).items():
         min(columns, key=lambda sheet: sum(len(keys) + 2 for keys in sheet.values()))[title] = lines
     content = row(*(column(_grid(sheet), STRETCH) for sheet in columns), gap=28, margin=20)
-    _show(window, "Keys", column(scrolling(content))).resize(1160, 660)
+    _show(window, "Keys", column(scrolling(content)), QSize(1200, 660))
 
 
 def show_about(window: "MainWindow") -> None:
     title = Label(f"Pathology Annotator {version('pathology-annotator')}", "heading")
-    _show(window, "About", column(title, Label(ABOUT, wrap=True), margin=24)).resize(460, 200)
+    _show(window, "About", column(title, Label(ABOUT, wrap=True), margin=24), QSize(460, 200))
 
 
 def _grid(sheet: Sheet) -> QGridLayout:
@@ -79,10 +79,10 @@ def _grid(sheet: Sheet) -> QGridLayout:
     return grid
 
 
-def _show(window: "MainWindow", title: str, layout: QLayout) -> QDialog:
+def _show(window: "MainWindow", title: str, layout: QLayout, size: QSize) -> None:
     dialog = QDialog(window)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setLayout(layout)
+    dialog.resize(size)
     dialog.show()
-    return dialog

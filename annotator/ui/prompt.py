@@ -12,7 +12,7 @@ from annotator.ui.theme import GAP, Tone
 from annotator.ui.widgets import STRETCH, Label, button, column, row
 
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-WIDTH = 440
+WIDTH = 404
 
 
 class Floating(QFrame):
@@ -98,5 +98,5 @@ class Prompt(Floating):
         self.ensurePolished()
         height = max(layout.totalHeightForWidth(WIDTH), layout.totalMinimumSize().height())
         # Over the codes, which leaves the scan in view to copy from.
-        self.setGeometry(max(0, over.width() - WIDTH - 12), 110, WIDTH, height)
+        self.setGeometry(max(0, over.width() - WIDTH - GAP), 76, WIDTH, height)
         self.raise_()

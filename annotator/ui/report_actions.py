@@ -132,6 +132,7 @@ def split(window: "MainWindow") -> None:
             raise AnnotatorError(f"Give page numbers from 2 to {count}, with commas between.")
         firsts = sorted({int(number) - 1 for number in typed})
         said = f"Split into {counted(len(firsts) + 1, 'report')}"
+        window.review.saved.emit("Splitting…")
         window.review.go(lambda ws: reshaping.split(ws, view.id, firsts)[0], said)
 
     text = "For a file that holds several reports. Each part gets suggestions of its own."
@@ -145,6 +146,7 @@ def merge(window: "MainWindow") -> None:
     if len(chosen) < 2:
         window.notices.hint("Select the parts in the worklist first, with Shift or Ctrl held.")
     else:
+        window.review.saved.emit("Merging…")
         window.review.go(lambda ws: reshaping.merge(ws, chosen), f"Merged {len(chosen)} reports")
 
 

@@ -29,6 +29,7 @@ Work = Callable[[Workspace], Any]
 # Longer than this was a break, not work on the report.
 LONGEST_SECONDS = 600
 TRAIL_LENGTH = 100
+INDEX_AFTER_MS = 1500
 
 
 class Review(QObject):
@@ -262,6 +263,7 @@ class Review(QObject):
 
         def failed(error: Exception) -> None:
             self._moving -= moves
+            self.saved.emit("")
             if isinstance(error, ConnectionLost):
                 again = ("Try again", lambda: self._run(work, find, said, moves, leave_trail))
                 self.notices.warn(explain(error), [again], key="unsaved")
@@ -333,9 +335,16 @@ class Review(QObject):
             if result:
                 self.local, self.catalogue = result
                 self.search = CodeSearch(self.catalogue)
+                QTimer.singleShot(INDEX_AFTER_MS, self, self._index_codes)
                 self.changed.emit()
 
         self.background.run(load, loaded)
+
+    def _index_codes(self) -> None:
+        """The first search builds an index, which should not happen under the user's fingers."""
+        if search := self.search:
+            fields = (Field.SITE, Field.HISTOLOGY)
+            self.background.run(lambda: [search.search(f, "cell") for f in fields], lane=Lane.JOBS)
 
     def _forget(self, workspace: Workspace | None) -> None:
         self.workspace = workspace

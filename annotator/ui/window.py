@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSettings, Signal
+from PySide6.QtCore import QByteArray, QSettings, QSize, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
@@ -27,6 +27,7 @@ from annotator.ui.widgets import ElidedLabel, EmptyState, action_button, frame, 
 from annotator.workflows.workspace import Workspace, remember_folder
 
 TITLE = "Pathology Annotator"
+FRAME = QSize(16, 48)  # Room for the title bar and the borders.
 QUIET_TOOLS = ("undo", "redo", "keys")
 
 
@@ -67,7 +68,7 @@ class MainWindow(QMainWindow):
         self.desk.worklist.counted.connect(self._show_home)
         self.setAcceptDrops(True)
         self.setWindowTitle(TITLE)
-        self.resize(1366, 768)
+        self.resize(QSize(1600, 1000).boundedTo(self.screen().availableSize() - FRAME))
         self.restoreGeometry(self.remembered("geometry"))
         self.show_page(EmptyState("microscope", TITLE, "Opening the workspace…"))
         manage.attach(self)

@@ -194,7 +194,10 @@ class CodesPanel(Panel):
         if slot and field and self.review.ready and self.review.editable:
             self._picked_evidence = evidence
             site = self.slots[Place(self.place.tumour, Field.SITE)].value
-            self.picker.open(self.cells[self.place], field, slot.options, text, site)
+            # The present value comes first, so that Enter twice changes nothing.
+            present = Option(slot.value, slot.code, slot.name)
+            offered = (present, *slot.options) if slot.value else slot.options
+            self.picker.open(self.cells[self.place], field, offered, text, site)
 
     def _first_to_look_at(self) -> Place:
         fallback = Place(0, Field.SITE) if len(self.slots) > 1 else REPORTABILITY
@@ -296,7 +299,7 @@ def _standing(view: ReportView, review: Review) -> tuple[str, str]:
     decision = view.decisions.get(Part.CODES)
     codes = part_of(review.labels, Part.CODES)
     if decision and codes == part_of(decision.labels, Part.CODES):
-        return signature(decision), Tone.GOOD if decision.confirmed else Tone.WARNING
+        return f"Codes: {signature(decision)}", Tone.GOOD if decision.confirmed else Tone.WARNING
     if decision:
         return f"Your edits differ from {decision.coder}'s decision, which stands", Tone.WARNING
     if codes != part_of(labels_of(view.suggestion) if view.suggestion else Labels(), Part.CODES):

@@ -90,10 +90,10 @@ class Filters(QFrame):
             "Batch": Choice("Batch", {"Any": {}}),
         }
         self.boxes = {
-            "site": line_edit("Site", "C50 or C50.4"),
-            "histology": line_edit("Histology", "8500 or 8500/3"),
-            "date_from": line_edit("From", "2024-01-01"),
-            "date_to": line_edit("To", "2024-12-31"),
+            "site": line_edit("Site", "Such as C50"),
+            "histology": line_edit("Histology", "Such as 8500"),
+            "date_from": line_edit("From", "yyyy-mm-dd"),
+            "date_to": line_edit("To", "yyyy-mm-dd"),
         }
         self.problem = Label(kind="caption", tone=Tone.WARNING, wrap=True)
         form = QFormLayout(verticalSpacing=4, horizontalSpacing=6)
