@@ -8,6 +8,7 @@ from annotator.domain.review import Primary, TumourMention
 
 # The shortest interval after which the multiple-primary rules count a new tumour.
 SAME_TUMOUR_DAYS = 365
+_MAX_MENTIONS = 100  # More are a folder taken for a patient by mistake, and slow to compare.
 _UNSPECIFIED = ("800", "801")  # Neoplasm or carcinoma, not otherwise specified.
 _ADENOCARCINOMAS = (range(8140, 8385), range(8440, 8577))
 
@@ -28,7 +29,8 @@ def group_primaries(
     for mention in mentions:
         if mention.linked_by_person:
             continue
-        fits = [g for g in open_groups if all(_one_cancer(mention, m, dates) for m in g)]
+        candidates = open_groups if len(mentions) <= _MAX_MENTIONS else []
+        fits = [g for g in candidates if all(_one_cancer(mention, m, dates) for m in g)]
         if len(fits) == 1:
             fits[0].append(mention)
         else:

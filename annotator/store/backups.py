@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 
 from sqlalchemy import Engine
 
-from annotator.domain.progress import Progress, ignore_progress
-from annotator.store.copying import copy_pages
+from annotator.domain.progress import OnProgress, ignore_progress
+from annotator.store.copying import check_file, copy_pages
 from annotator.store.folder import Folder
 
 KEPT = 5
@@ -27,30 +28,27 @@ def is_due(files: Folder) -> bool:
 
 
 def rotate(
-    engine: Engine, files: Folder, passphrase: str | None, between: Callable[[Progress], object]
+    files: Folder, passphrase: str | None, copy_to: Callable[[Path], object], progress: OnProgress
 ) -> None:
-    """The oldest goes only once the newest is whole."""
-    _make(engine, files, passphrase, _AUTOMATIC, between)
+    """The oldest goes only once the newest is whole and sound, so damage cannot push them out."""
+    with _new(files, _AUTOMATIC) as copy:
+        copy_to(copy)
+        check_file(copy, passphrase, progress)
     for old in _automatic(files)[:-KEPT]:
         old.unlink(missing_ok=True)
 
 
 def before_upgrade(engine: Engine, files: Folder, passphrase: str | None) -> None:
-    _make(engine, files, passphrase, "before upgrade", ignore_progress)
+    with _new(files, "before upgrade") as copy:
+        copy_pages(engine, copy, passphrase, ignore_progress)
 
 
 def _automatic(files: Folder) -> list[Path]:
     return [path for path in kept_in(files) if path.stem.endswith(_AUTOMATIC)]
 
 
-def _make(
-    engine: Engine,
-    files: Folder,
-    passphrase: str | None,
-    kind: str,
-    between: Callable[[Progress], object],
-) -> None:
+def _new(files: Folder, kind: str) -> AbstractContextManager[Path]:
     files.backups.mkdir(mode=0o700, exist_ok=True)
-    name = f"{datetime.now(UTC):%Y-%m-%d %H%M%S.%f} {kind}{_SUFFIX}"
-    with files.replacing(files.backups / name) as copy:
-        copy_pages(engine, copy, passphrase, between)
+    return files.replacing(
+        files.backups / f"{datetime.now(UTC):%Y-%m-%d %H%M%S.%f} {kind}{_SUFFIX}"
+    )

@@ -11,6 +11,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.progress import OnProgress, Progress, ignore_progress
 from annotator.store import schema, tables
 from annotator.store.connections import connect_file, file_engine, key_of
+from annotator.store.failures import DAMAGED
 
 _PAGES_A_STEP = 500
 _RESTARTS = 3
@@ -45,6 +46,7 @@ def copy_pages(
 
     with closing(connect_file(target, passphrase)) as copy:
         copy.execute("PRAGMA journal_mode = MEMORY")
+        copy.execute("PRAGMA synchronous = OFF")  # The caller syncs it, without holding up review.
         try:
             driver_connection(engine).backup(copy, pages=_PAGES_A_STEP, progress=step)
         except _KeepsRestarting:
@@ -53,6 +55,15 @@ def copy_pages(
 
 class _KeepsRestarting(Exception):
     """Each write by another process starts the copy again, so that process will have to wait."""
+
+
+def check_file(file: Path, passphrase: str | None, progress: OnProgress) -> None:
+    """Table by table, so that it can be cancelled."""
+    with closing(connect_file(file, passphrase)) as connection:
+        for done, table in enumerate(tables.metadata.tables):
+            progress(Progress("Checking", done, len(tables.metadata.tables)))
+            if connection.execute(f"PRAGMA quick_check({table})").fetchone() != ("ok",):
+                raise AnnotatorError(DAMAGED)
 
 
 def copy_with_key(file: Path, passphrase: str | None, target: Path, new: str | None) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -24,6 +25,7 @@ class Folder:
         self.path = path
         self.database = path / DATABASE
         self.backups = path / BACKUPS
+        self.copying = threading.Lock()  # Keeps a backup and a change of passphrase apart.
         self._sessions = path / "sessions"
         if path.exists() and not path.is_dir():
             raise AnnotatorError("A workspace is a folder, but this is a file.")

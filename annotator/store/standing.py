@@ -328,14 +328,21 @@ class PatientRecord:
             return State.RECHECK
         return report.state
 
+    @cached_property
+    def _links(self) -> dict[int, list[str]]:
+        """For each report, what its tumours are linked to."""
+        links: dict[int, list[str]] = {}
+        for primary in self.primaries if len(self.reports) > 1 else ():
+            members = digest(
+                [(mention.report_id, mention.position) for mention in primary.mentions]
+            )
+            for mention in primary.mentions if len(primary.mentions) > 1 else ():
+                links.setdefault(mention.report_id, []).append(members)
+        return links
+
     def revision(self, report: ReportRecord) -> str:
         episode = self.episode_of.get(report.id)
         status = episode and episode.decision_row and (episode.decision_row.at, episode.state)
-        linked = len(self.reports) > 1 and [
-            [(mention.report_id, mention.position) for mention in primary.mentions]
-            for primary in self.primaries
-            if len(primary.mentions) > 1 and any(m.report_id == report.id for m in primary.mentions)
-        ]
         times = [(made.at, made.recheck) for made in report.decisions.values()]
         own = (report.state, report.identity, report.row.reading_id, times)
-        return digest(self.id, self.given_label, own, status or None, linked or None)
+        return digest(self.id, self.given_label, own, status or None, self._links.get(report.id))

@@ -15,7 +15,7 @@ _REPORTS_A_STEP = 16
 
 
 def refresh_suggestions(workspace: Workspace, progress: OnProgress = ignore_progress) -> int:
-    """Returns how many reports were due. After an interruption it goes on where it was."""
+    """Returns how many reports were due. Those that an interruption missed stay due."""
     stale, token = workspace.run(refreshing.stale_reports, active_version(workspace))
     for number, ids in enumerate(chunks(stale, _REPORTS_A_STEP)):
         step = Progress("Refreshing suggestions", number * _REPORTS_A_STEP, len(stale))

@@ -1,7 +1,6 @@
 """Backups, the passphrase, purging, and moving to a server."""
 
 import shutil
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -32,19 +31,15 @@ def backup(workspace: Workspace, file: Path, progress: OnProgress = ignore_progr
         raise AnnotatorError(
             "That is the workspace's own file. Choose another name for the backup."
         )
-    with plain_failures(), workspace.files.replacing(file) as copy:
+    with plain_failures(), workspace.files.copying, workspace.files.replacing(file) as copy:
         if workspace.shared:
             with ExitStack() as stack:
                 engine = copying.create_file(copy, workspace.passphrase)
                 stack.callback(engine.dispose)
                 _copy_rows(workspace.store.engine, engine, progress)
         else:
-            between = _letting_work_through(workspace, progress)
-            workspace.store.between_transactions(
-                lambda: copying.copy_pages(
-                    workspace.store.engine, copy, workspace.passphrase, between
-                )
-            )
+            _copy_while_working(workspace, progress, copy)
+            copying.check_file(copy, workspace.passphrase, progress)
     workspace.run(_note_backup, str(file.resolve()))
 
 
@@ -56,7 +51,7 @@ def _note_backup(tx: Transaction, path: str) -> None:
 
 def back_up_if_due(workspace: Workspace, progress: OnProgress = ignore_progress) -> None:
     """A server's backups are its administrator's."""
-    with plain_failures():
+    with plain_failures(), workspace.files.copying:
         if (
             workspace.shared
             or not backups.is_due(workspace.files)
@@ -65,20 +60,20 @@ def back_up_if_due(workspace: Workspace, progress: OnProgress = ignore_progress)
             return
         if shutil.disk_usage(workspace.folder).free < 1.2 * workspace.files.database.stat().st_size:
             raise AnnotatorError("There is no room for the automatic backup. Free some disk space.")
-    between = _letting_work_through(workspace, progress)
-    workspace.store.between_transactions(
-        lambda: backups.rotate(
-            workspace.store.engine, workspace.files, workspace.passphrase, between
-        )
-    )
+        copy_to = partial(_copy_while_working, workspace, progress)
+        backups.rotate(workspace.files, workspace.passphrase, copy_to, progress)
 
 
-def _letting_work_through(workspace: Workspace, progress: OnProgress) -> Callable[[Progress], None]:
+def _copy_while_working(workspace: Workspace, progress: OnProgress, target: Path) -> None:
+    store = workspace.store
+
     def between(step: Progress) -> None:
         progress(step)
-        workspace.store.serve_waiting()
+        store.serve_waiting()
 
-    return between
+    store.between_transactions(
+        lambda: copying.copy_pages(store.engine, target, workspace.passphrase, between)
+    )
 
 
 def restore(
@@ -173,7 +168,7 @@ def change_passphrase(
             new,
         )
 
-    with plain_failures(), files.alone():
+    with plain_failures(), files.copying, files.alone():
         kept = backups.kept_in(files)
         progress(Progress("Encrypting", 0, len(kept) + 1))
         workspace.store.between_transactions(change_workspace)

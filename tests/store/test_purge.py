@@ -32,6 +32,7 @@ def test_a_purge_leaves_no_trace_and_says_what_else_holds_the_patient(open_as, t
     workspace.run(review.flag, report_id, MARKER)
     workspace.run(review.confirm_status, workspace.run(views.episode, report_id), Status.NEG)
     workspace.run(patients.rename, patient_id, MARKER + " again")
+    patient_id = workspace.run(patients.move_reports, [report_id])
     workspace.run(patients.move_reports, others[:1], patient_id)
     workspace.run(undo.undo)
     workspace.run(review.confirm_codes, others[1], codes())

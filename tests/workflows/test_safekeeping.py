@@ -125,6 +125,25 @@ def test_automatic_backups_rotate_and_wait_for_a_change(workspace, monkeypatch):
     assert backups.kept_in(workspace.files) == made[-backups.KEPT :]
 
 
+def test_damage_never_pushes_out_a_good_backup(workspace, monkeypatch):
+    monkeypatch.setattr(backups, "INTERVAL_SECONDS", 0)
+    monkeypatch.setattr(backups, "KEPT", 1)
+    add_reports(workspace, 20)
+    safekeeping.back_up_if_due(workspace)
+    good = backups.kept_in(workspace.files)
+    workspace.close()
+    data = bytearray(workspace.files.database.read_bytes())
+    page = data.rindex(b"reportable_reason") // 4096 * 4096
+    data[page : page + 4096] = bytes(4096)
+    workspace.files.database.write_bytes(data)
+    with (
+        Workspace.open(workspace.folder) as damaged,
+        pytest.raises(AnnotatorError, match="damaged"),
+    ):
+        safekeeping.back_up_if_due(damaged)
+    assert files_in(workspace.files.backups) == good
+
+
 def test_a_passphrase_encrypts_the_workspace_and_its_backups(tmp_path, monkeypatch):
     monkeypatch.setenv("ANNOTATOR_PASSPHRASE", PASSPHRASE)
     with Workspace.open(folder := tmp_path / "workspace") as workspace:
