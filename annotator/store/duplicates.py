@@ -16,10 +16,12 @@ from annotator.store.standing import identity_of
 from annotator.store.transaction import Presence, Transaction
 
 SIMILAR = 0.9
-_BANDS, _BINS_A_BAND = 10, 3
+_BANDS, _BINS_A_BAND = 12, 2
 _CANDIDATES = 5
 _COMPARED_CHARACTERS = 20_000
 _WORD = re.compile(r"[^\W_]+")
+_DECIMAL, _DIGITS = re.compile(r"\d[.,]\d"), re.compile(r"\d+")
+_SHARED_NUMBERS = 0.8
 _AMENDMENT = re.compile(
     r"\b(?:addend|amend|(?:corrected|revised|supplement\w*) (?:report|diagnosis))", re.IGNORECASE
 )
@@ -72,10 +74,19 @@ def _compare(
     # Wording alone cannot tell an amendment from another patient's report on the same template.
     one_case = one_accession or same_patient(identity, identity_of(other))
     amends = bool(more_amended) and one_case and (one_accession or similarity >= 0.75)
-    if similarity >= SIMILAR or amends:
+    rescan = similarity >= SIMILAR and (one_case or _same_numbers(text, other_text))
+    if rescan or amends:
         later, earlier = (other.id, report_id) if more_amended < 0 else (report_id, other.id)
         pair = {"report_id": later, "other_id": earlier, "similarity": round(similarity, 3)}
         tx.insert(tables.near_duplicates, [pair | {"amends": amends, "dismissed": False}])
+
+
+def _same_numbers(one: str, other: str) -> bool:
+    """Reports on one template differ in their measurements, where a re-scan differs anywhere."""
+    ours, theirs = (
+        Counter(_DECIMAL.findall(text)) or Counter(_DIGITS.findall(text)) for text in (one, other)
+    )
+    return 2 * (ours & theirs).total() >= _SHARED_NUMBERS * (ours + theirs).total()
 
 
 def _could_be_one_case(one: Identity, other: Identity) -> bool:

@@ -51,3 +51,9 @@ def test_a_late_copy_of_the_first_version_does_not_reopen_the_amended_one(worksp
     add_report(prose(0), identity=CASE, compare=True)
     view = workspace.run(views.report, amended)
     assert view.state is State.CONFIRMED and view.near_duplicates[0].amended
+
+
+def test_unnamed_reports_on_one_template_differ_by_their_measurements(workspace, add_report):
+    for size in ("1.8", "3.4"):
+        add_report(prose(0).replace("1.8", size), compare=True)
+    assert workspace.run(worklist.count, Query(near_duplicate=True)) == 0

@@ -77,7 +77,9 @@ def test_review_goes_on_during_a_backup_and_a_cancel_keeps_the_last_one(
 def test_a_backup_finishes_though_another_process_keeps_writing(workspace, tmp_path, monkeypatch):
     monkeypatch.setattr(copying, "_PAGES_A_STEP", 5)
     with Workspace.open(workspace.folder) as other:
-        safekeeping.backup(workspace, tmp_path / "copy", lambda _step: add_report(other))
+        safekeeping.backup(
+            workspace, tmp_path / "copy", lambda step: step.stage == "Copying" and add_report(other)
+        )
     safekeeping.restore(tmp_path / "copy", tmp_path / "new")
     with Workspace.open(tmp_path / "new") as restored:
         assert restored.run(worklist.count) == workspace.run(worklist.count) > 1
