@@ -69,10 +69,10 @@ def _model_of(
 ) -> tuple[ModelFiles | None, LocalVocabulary | None]:
     if folder is None and database is None:
         return None, None
+    from annotator.cli.workspace import opened
     from annotator.workflows.model_versions import active_model
-    from annotator.workflows.workspace import Workspace
 
-    with Workspace.open(folder, database=database, create=False) as workspace:
+    with opened(folder, database) as workspace:
         return active_model(workspace)
 
 

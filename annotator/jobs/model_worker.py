@@ -1,11 +1,12 @@
 """The process that holds the model. Nothing on this side imports torch."""
 
-import uuid
+import hashlib
 from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
+from msgspec import json
 from msgspec.structs import replace
 
 from annotator.domain.local_vocabulary import LocalVocabulary
@@ -32,12 +33,14 @@ class ModelWorker:
         vocabulary: LocalVocabulary | None = None,
     ) -> None:
         self.pool = pool
-        self._current: tuple[str, _Model] = (uuid.uuid4().hex, (files, vocabulary))
+        self.use(files, vocabulary)
 
     def use(self, files: ModelFiles | None, vocabulary: LocalVocabulary | None) -> None:
         """Later calls go to this model; None is the bundled one."""
-        if (files, vocabulary) != self._current[1]:
-            self._current = (uuid.uuid4().hex, (files, vocabulary))
+        key = hashlib.sha256(json.encode(vocabulary or LocalVocabulary(), order="deterministic"))
+        for name, content in sorted((files or {}).items()):
+            key.update(name.encode() + hashlib.sha256(content).digest())
+        self._current = (key.hexdigest(), (files, vocabulary))
 
     def warm_up(self) -> Future[list[Suggestion]]:
         return self.suggest([], threads=1)

@@ -18,7 +18,7 @@ from annotator.domain.suggestion import Suggestion
 from annotator.jobs import reading_tasks
 from annotator.jobs.inputs import InputFile
 from annotator.jobs.model_worker import ModelWorker
-from annotator.jobs.pool import Pool, WorkerLost, WorkerTimedOut
+from annotator.jobs.pool import Pool, PoolLost, WorkerLost, WorkerTimedOut
 from annotator.jobs.reading_tasks import Opened, page_ranges, seconds_for
 from annotator.reading.formats import Format, sniff
 from annotator.reading.page_text import PageText
@@ -210,6 +210,8 @@ class Pipeline:
             wait = False
             if future.cancelled():  # The workers were closed under this run.
                 raise Cancelled
+            if isinstance(error := future.exception(), PoolLost):
+                raise error
             if future in self._reading:
                 self._step_ended(self._reading.pop(future), future)
             else:
@@ -224,8 +226,6 @@ class Pipeline:
         elif type(error) is WorkerLost and not step.retried:
             step.retried = True  # Something else may have killed the worker.
             self._to_read.appendleft(step)
-        elif isinstance(error, AnnotatorError) and not isinstance(error, _ONE_FILE_ERRORS):
-            raise error
         else:
             self._finish(step.work, error=_unreadable(error))
 
@@ -260,9 +260,6 @@ class Pipeline:
         self._results.append(
             FileResult(work.file, work.original, tuple(work.readings), ordered, error, model_error)
         )
-
-
-_ONE_FILE_ERRORS = (UnreadableFile, WorkerLost)
 
 
 def _progress(done: float, total: int, elapsed: float) -> Progress:

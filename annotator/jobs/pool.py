@@ -29,6 +29,10 @@ class WorkerTimedOut(WorkerLost):
     pass
 
 
+class PoolLost(AnnotatorError):
+    """No further task can run, so the whole batch stops."""
+
+
 def worker_died() -> WorkerLost:
     return WorkerLost(
         "A background process stopped unexpectedly. If memory is short, close other programs "

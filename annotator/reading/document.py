@@ -38,6 +38,10 @@ class Document(ABC):
         """None for a scanned page, whose layer is someone else's OCR or is wrong."""
         return None
 
+    def drew_in_part(self) -> bool:
+        """Whether damage kept some of the page last rendered from being drawn."""
+        return False
+
     def notes(self, number: int) -> list[tuple[str, Box]]:
         """Typed comments that the page shows only as an icon, and where that is, in fractions."""
         return []

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -15,6 +16,15 @@ from annotator.domain.reading import Reading
 from annotator.reading.limits import MAX_UNPACKED_BYTES, check_count
 from annotator.reading.plain_text import reading_of, tidy
 
+_ERRORS = (
+    zipfile.BadZipFile,
+    zlib.error,
+    etree.XMLSyntaxError,
+    LookupError,
+    ValueError,
+    RuntimeError,
+    EOFError,
+)
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _NOT_SHOWN = {qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), _FALLBACK}
@@ -30,7 +40,7 @@ def read_docx(data: bytes) -> Reading:
             raise UnreadableFile("it is a ZIP archive, not a DOCX; unpack it and import its files")
         check_count(sum(entry.file_size for entry in entries), MAX_UNPACKED_BYTES, "bytes unpacked")
         document = docx.Document(io.BytesIO(data))
-    except (zipfile.BadZipFile, etree.XMLSyntaxError, KeyError, ValueError):
+    except _ERRORS:
         raise UnreadableFile("it is a damaged DOCX or ZIP file") from None
     text = _Text(document)
     lines = [*text.margin("header"), *text.lines(document.element.body), *text.margin("footer")]

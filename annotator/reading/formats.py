@@ -56,7 +56,7 @@ def sniff(data: bytes, name: str = "") -> Format:
     if suffix in SUFFIXES and suffix != ".txt":
         kind = "an image" if suffix in _IMAGE_SUFFIXES else f"a {suffix[1:].upper()} file"
         raise UnreadableFile(f"it is named as {kind.replace('a HL7', 'an HL7')} but is not one")
-    wide = head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    wide = head.startswith((b"\xff\xfe", b"\xfe\xff")) or re.match(rb"\0?(?:[ -~\s]\0){4}", head)
     if not wide and (len(_NOT_TEXT.findall(head)) > len(head) / 100 or b"\0" * 8 in head[:64]):
         raise UnreadableFile("it is not a PDF, TIFF, PNG, JPEG, DOCX, HL7 or text file")
     return Format.TEXT

@@ -43,7 +43,7 @@ def _lines(text: str, page: Span) -> list[Span]:
 
 
 def _key(line: str) -> str:
-    return re.sub(r"[\W_]+", "", re.sub(r"\d+", "0", line[:200].lower()))
+    return re.sub(r"[\W_]+", "", re.sub(r"\d", "0", line[:200].lower()))
 
 
 def _repeated(text: str, edge: list[Span], others: list[str]) -> list[Span]:

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 
-from annotator.domain.reading import PageSource, Word
+from annotator.domain.reading import Legibility, PageSource, Word
 from annotator.reading.document import Document
 from annotator.reading.layout import WIDE_GAP, arrange
 from annotator.reading.ocr.page_reader import PageWords, read_scan
@@ -19,6 +19,7 @@ _Size = tuple[float, float]
 def read_page(document: Document, number: int, rotation: int | None = None) -> PageText:
     """Given a `rotation`, the page is read by OCR that way up, whatever layer it has."""
     scan = Scan.of(document, number)
+    damaged = document.drew_in_part()
     layer = document.text_layer(number) if rotation is None else None
     found = checked_layer(layer, scan.turned(layer.rotation)) if layer else None
     source = PageSource.TEXT_LAYER if found else PageSource.OCR
@@ -28,8 +29,9 @@ def read_page(document: Document, number: int, rotation: int | None = None) -> P
     for note, box in document.notes(number):
         box = turned_box(box, found.rotation)
         lines += [[(" ", word, box, 100) for word in row.split()] for row in note.splitlines()]
+    legibility = Legibility.POOR if damaged else found.legibility
     text, words = _joined(lines)
-    return PageText(text, words, *size, source, found.rotation, found.legibility)
+    return PageText(text, words, *size, source, found.rotation, legibility)
 
 
 _Placed = tuple[str, str, Box, int]  # The space before a word, the word, its box and confidence.

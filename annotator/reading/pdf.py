@@ -1,5 +1,6 @@
 """The only module that uses PyMuPDF, which must be called from one thread at a time."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,6 +23,8 @@ pymupdf.TOOLS.mupdf_display_errors(False)
 _ERRORS = (RuntimeError, ValueError, IndexError, pymupdf.mupdf.FzErrorBase)
 _SCANNED_SHARE = 0.5  # Of the page under images.
 _TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # Ligatures become letters; unmapped glyphs, U+FFFD.
+# MuPDF draws what it can of a broken image, and only logs the rest.
+_LOST_IMAGE = re.compile(r"(?i)truncated image|premature end|[cm]alloc|jpeg error|cannot find xobj")
 _REPAIRED = "The PDF was damaged and has been repaired. Check that no page is missing."
 
 
@@ -68,6 +71,9 @@ class Pdf(Document):
             text = page.get_textpage(flags=_TEXT_FLAGS)
             rotation = _upright(page, text)
             return None if rotation is None else TextLayer(_lines(page, text, rotation), rotation)
+
+    def drew_in_part(self) -> bool:
+        return bool(_LOST_IMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
 
     def notes(self, number: int) -> list[tuple[str, Box]]:
         with self._page(number) as page:

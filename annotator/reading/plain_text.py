@@ -9,7 +9,7 @@ from annotator.domain.reading import Identity, Reading
 from annotator.domain.text import Section
 from annotator.reading.furniture import find_furniture
 from annotator.reading.identity import find_identity
-from annotator.reading.limits import MAX_CHARACTERS, check_count
+from annotator.reading.limits import MAX_CHARACTERS, MAX_PAGES, check_count
 from annotator.reading.typesetting import printed_pages, typeset
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -39,6 +39,7 @@ def reading_of(
 ) -> Reading:
     """Without `layout` it has no pages or words, which only the window needs."""
     check_count(len(text), MAX_CHARACTERS, "characters")
+    check_count(text.count("\f") + 1, MAX_PAGES, "pages")
     if not text.strip():
         raise UnreadableFile("it holds no text")
     printed = printed_pages(text)

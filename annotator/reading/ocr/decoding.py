@@ -17,9 +17,13 @@ _LEAST_SHORT_ODDS = 0.1  # Most short strings are one letter from some word, and
 _LEAST_SPACE_ODDS = 0.05  # A compound that the list lacks must not fall into its halves.
 _SPELLINGS = 24
 _MOST_DOUBTFUL = 3  # Letters. With more it is handwriting or noise, and any word would be a guess.
+_JOINT = re.compile(r"(?:[a-z]{3}\d|\d[cmx]|x\d)$")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # A lone digit inside a long word is a misread letter. Any other may be a size, a stage or a code.
 _NUMBER = re.compile(r"\d.*\d|^\W*\d|\d\W*$|^(?=.*\d).{0,7}$")
+
+
+_Glyph = tuple[str, int, float]  # A letter, its step and its probability.
 
 
 class Decoded(Struct, frozen=True, gc=False):
@@ -35,19 +39,29 @@ def decode(letters: np.ndarray, alphabet: list[str], known: Container[str]) -> l
     peaks = np.maximum.reduceat(letters.max(1), starts).tolist()
     runs = zip([alphabet[code] for code in best[starts].tolist()], starts.tolist(), peaks)
     words: list[Decoded] = []
-    glyphs: list[tuple[str, int, float]] = []
-    begins = 0
-    for glyph in [*runs, (" ", len(best), 1.0)]:
-        if glyph[0] == " ":
-            words += _word(glyphs, letters[begins : glyph[1]], alphabet, known) if glyphs else []
-            glyphs, begins = [], glyph[1]
-        elif glyph[0]:
-            glyphs.append(glyph)
+    glyphs: list[_Glyph] = []
+    begins, spaces = 0, letters[:, alphabet.index(" ")]
+    for letter, step, peak in [*runs, (" ", len(best), 1.0)]:
+        if letter == " " or _follows_a_missed_space(glyphs, letter, spaces, step):
+            words += _word(glyphs, letters[begins:step], alphabet, known) if glyphs else []
+            glyphs, begins = [], step
+        if letter.strip():
+            glyphs.append((letter, step, peak))
     return words
 
 
+def _follows_a_missed_space(
+    glyphs: list[_Glyph], letter: str, spaces: np.ndarray, step: int
+) -> bool:
+    """Between a word and a number, as in "grade 2" or "3.4 cm", a hint of a space is enough."""
+    if not glyphs or letter.isdigit() == glyphs[-1][0].isdigit():
+        return False
+    joint = _JOINT.search("".join(glyph[0] for glyph in glyphs[-3:]) + letter)
+    return bool(joint) and spaces[glyphs[-1][1] : step].max() > _POSSIBLE
+
+
 def _word(
-    glyphs: list[tuple[str, int, float]],
+    glyphs: list[_Glyph],
     letters: np.ndarray,
     alphabet: list[str],
     known: Container[str],

@@ -102,10 +102,10 @@ def _streaks(grey: np.ndarray, letter_height: float) -> tuple[np.ndarray, np.nda
     banded = grey[: bands * band].reshape(bands, band, -1)
     solid = np.minimum(banded[:, :, 4:-4], banded[:, :, 5:-3]).max(1) < INK_BELOW
     long = np.lib.stride_tricks.sliding_window_view(solid, _RULE_LENGTH, axis=0).all(2)
-    streaked = np.zeros_like(solid)
-    for shift in range(_RULE_LENGTH):
+    streaked = np.zeros((bands + 2, solid.shape[1]), bool)
+    for shift in range(_RULE_LENGTH + 2):  # A line's ends lie in the bands beyond the solid ones.
         streaked[shift : shift + len(long)] |= long
-    numbers, columns = np.nonzero(streaked)
+    numbers, columns = np.nonzero(streaked[1:-1])
     rows = (band * numbers[:, None] + np.arange(band)).ravel()
     columns = np.repeat(columns + 4, band)
     alone = np.minimum(grey[rows, columns - 3], grey[rows, columns + 3]) >= INK_BELOW

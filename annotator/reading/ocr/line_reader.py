@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image
 
 from annotator.bundled import bundled
 from annotator.reading.ocr.decoding import Decoded, decode
@@ -19,6 +19,7 @@ _MARGIN = 4  # Paper at each end of a strip. With more, the network sees quotes 
 _SURE, _DOUBTED, _HOPELESS = 90, 50, 30  # Confidences.
 _SPLIT_NUMBER = re.compile(r"\W?\d\d?\.? \.?\d(?!\d)")
 _MAY_BE_NUMBER = re.compile(r"^\W?\w?\w?[.,:]\d|^\W?\d\d?(?:[.,:]|[cm]m|x|$)")
+_NO_POINT = re.compile(r"\W?\d\d+(?:,\d)? ?(?:cm|x)|\W?\d,\d\b")
 _SECOND_LOOKS = 24  # On one page.
 _SHORT = 150  # Pixels of a strip: about ten letters.
 _GAP = 9
@@ -30,11 +31,10 @@ class Framing(Struct, frozen=True):
 
     capital: float
     baseline: float
-    blur: float = 0
 
 
 _FIRST_LOOK = Framing(17, 24)  # Smaller is quicker, and below this decimal points get lost.
-_LINE_LOOK = Framing(19, 26, blur=0.8)  # Blurring joins broken strokes and evens out shading.
+_LINE_LOOK = Framing(19, 26)
 _SECOND_LOOK = Framing(21, 27)
 
 
@@ -54,7 +54,7 @@ class LineReader:
             and lines[at].letters > 1
         ][:_SECOND_LOOKS]
         for at, words in zip(unclear, self._read(image, [lines[at] for at in unclear], _LINE_LOOK)):
-            read[at] = max(read[at], words, key=mean_confidence)
+            read[at] = max(read[at], words, key=_merit)
         doubts = [
             (words, at, _around(line, words, at))
             for line, words in zip(lines, read)
@@ -96,13 +96,21 @@ class _KnownWords:
 
 
 def _doubtful_numbers(words: Line) -> Iterator[slice]:
-    """Those read with little confidence, and pairs such as "4 5" that may have lost a point."""
+    """Those read unsurely, and such as "4 5" or "45 cm", which may have lost a point."""
     at = 0
     while at < len(words):
-        split = _SPLIT_NUMBER.match(" ".join(word.text for word in words[at : at + 2]))
-        if split or (words[at].confidence < _SURE and _MAY_BE_NUMBER.search(words[at].text)):
+        pair = " ".join(word.text for word in words[at : at + 2])
+        split = _SPLIT_NUMBER.match(pair)
+        unsure = words[at].confidence < _SURE and _MAY_BE_NUMBER.search(words[at].text)
+        if split or unsure or _NO_POINT.match(pair):
             yield slice(at, at + (2 if split else 1))
         at += 2 if split else 1
+
+
+def _merit(words: Line) -> tuple[int, float]:
+    """Points and spaces are more often missed than imagined, so a look that saw one is favoured."""
+    points = sum(len(re.findall(r"\d\.\d", word.text)) for word in words)
+    return points, mean_confidence(words) + 8 * len(words)
 
 
 def _around(line: PrintedLine, words: Line, at: slice) -> PrintedLine:
@@ -120,7 +128,7 @@ def _reconciled(first: Line, others: Line) -> Line:
             continue
         if len(first) == 2:
             return [replace(second, confidence=_DOUBTED)] if "." in second.text[:-1] else first
-        surer = max(first[0], second, key=lambda token: token.confidence)
+        surer = max(first[0], second, key=lambda token: _merit([token]))
         agreed = second.text == first[0].text
         return [surer if agreed else replace(surer, confidence=min(surer.confidence, _DOUBTED))]
     return first
@@ -135,8 +143,6 @@ def _cut_out(image: Image.Image, line: PrintedLine, framing: Framing) -> np.ndar
     strip = image.transform(
         (width, HEIGHT), Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR, fillcolor=255
     )
-    if framing.blur:
-        strip = ImageOps.autocontrast(strip.filter(ImageFilter.GaussianBlur(framing.blur)), 3)
     values = np.asarray(strip, np.float32) * (2 / 255) - 1
     values[:, : _MARGIN - 2] = values[:, -1:] = 1
     return values
