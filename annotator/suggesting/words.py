@@ -30,13 +30,14 @@ def stem(word: str) -> str:
 class Words:
     """Parallel lists: `forms[i]` is the mended form of `text[starts[i]:ends[i]]`."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, part: Span | None = None) -> None:
+        part = part or Span(0, len(text))
+        self.text, self.part = text, part
         self.forms: list[str] = []
         self.starts: list[int] = []
         self.ends: list[int] = []
         spelling = speller()
-        raw = [(found[0].lower(), *found.span()) for found in TOKEN.finditer(text)]
+        raw = [(t[0].lower(), *t.span()) for t in TOKEN.finditer(text, part.start, part.end)]
         position = 0
         while position < len(raw):
             form, start, end = raw[position]

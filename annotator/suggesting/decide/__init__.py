@@ -1,0 +1,1 @@
+"""Ranks the candidate codes of each field, and explains the choice."""

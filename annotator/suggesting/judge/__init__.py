@@ -1,0 +1,1 @@
+"""Scores each mention in its context: a quick skim of all, then the transformer."""
