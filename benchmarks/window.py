@@ -1,6 +1,6 @@
 """Times the real window on a large workspace.
 
-    python benchmarks/window.py --reports 100000 --workspace /tmp/large
+    python -m benchmarks.window --reports 100000 --workspace /tmp/large
 
 The workspace is filled with short fictional reports, with the sample scans first in line, and is
 kept for the next run. The window runs in a process of its own, so that its start and its memory
@@ -9,7 +9,6 @@ are a user's. With no display it is drawn off screen.
 
 import argparse
 import os
-import random
 import statistics
 import subprocess
 import sys
@@ -17,9 +16,6 @@ import tempfile
 import time
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
-PADDING = "GROSS DESCRIPTION:\n" + "The tissue is inked, sliced and submitted in cassettes.\n" * 30
 SEARCHES = ("carcinoma", "lobular", "C18.7", "S24-12", "nothing like this")
 
 
@@ -28,18 +24,12 @@ def fill(folder, reports):
     from annotator.store import worklist
     from annotator.workflows.importing import import_paths
     from annotator.workflows.workspace import Workspace
-    from tests import filling
+    from benchmarks import large_workspace
 
     with Workspace.open(folder) as workspace:
         if not workspace.run(worklist.count):
             import_paths(workspace, [bundled("resources") / "samples"], by_patient=True)
-        have = workspace.run(worklist.count)
-        rng = random.Random(have)
-        for start in range(have, reports, 500):
-            count = min(500, reports - start)
-            filling.add_files(workspace, [filling.varied_file(rng, PADDING) for _ in range(count)])
-            print(f"\rFilled {start + count:,}", end="", file=sys.stderr)
-        print(file=sys.stderr)
+        large_workspace.fill(workspace, reports)
 
 
 def show(name, values, unit, target):
@@ -191,7 +181,15 @@ def main():
         }
         if sys.platform == "linux" and not os.environ.get("DISPLAY"):
             environment["QT_QPA_PLATFORM"] = "offscreen"
-        again = [*sys.argv, "--workspace", str(folder), "--started", str(time.time())]
+        again = [
+            "-m",
+            "benchmarks.window",
+            *sys.argv[1:],
+            "--workspace",
+            str(folder),
+            "--started",
+            str(time.time()),
+        ]
         subprocess.run([sys.executable, *again], env=environment, check=True)
 
 

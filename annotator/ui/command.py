@@ -19,6 +19,7 @@ Condition = Callable[["MainWindow"], bool]
 
 class Menu(StrEnum):
     FILE = "&File"
+    WORKSPACE = "&Workspace"
     EDIT = "&Edit"
     REPORT = "&Report"
     VIEW = "&View"

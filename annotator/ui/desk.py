@@ -111,7 +111,7 @@ class Desk(QWidget):
         self.focus_work()
 
     def focus_work(self) -> None:
-        if self.review.view:
+        if self.review.view and self._window.at_desk:
             self.panel.focus_work()
 
     def confirm(self, move_on: bool) -> None:

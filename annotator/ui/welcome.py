@@ -45,9 +45,10 @@ class Welcome(QWidget):
         steps = row(gap=24, margin=8)
         for step in STEPS:
             steps.addLayout(_step(*step), 1)
+        self.foot = column()
         middle = QWidget()
         middle.setFixedWidth(740)
-        middle.setLayout(column(frame(invitation, "card"), steps, gap=16))
+        middle.setLayout(column(frame(invitation, "card"), steps, self.foot, gap=16))
         self.setLayout(column(STRETCH, row(STRETCH, middle, STRETCH), STRETCH))
         window.jobs.changed.connect(self._refresh)
         self._refresh()

@@ -79,7 +79,8 @@ class MainWindow(QMainWindow):
 
         def open_it() -> Workspace:
             workspace = Workspace.open(folder, upkeep=True, **options)
-            remember_folder(workspace.folder)
+            if not workspace.shared:
+                remember_folder(workspace.folder)
             return workspace
 
         def failed(error: Exception) -> None:
@@ -228,7 +229,10 @@ class MainWindow(QMainWindow):
 
     def _show_home(self) -> None:
         if self._page is None:
+            was_at_desk = self.at_desk
             self.pages.setCurrentWidget(self.welcome if self.desk.worklist.is_empty else self.desk)
+            if not was_at_desk:
+                self.desk.focus_work()
             self.update_commands()
 
     def _prompt_closed(self) -> None:
