@@ -16,6 +16,7 @@ from annotator.reading.typesetting import typeset
 from annotator.store import intake
 from annotator.store.codec import sha256
 from annotator.store.patients import GivenPatient
+from annotator.suggesting.model_files import bundled_manifest
 
 BREAST = (
     "FINAL DIAGNOSIS:\nLeft breast, 2 o'clock, lumpectomy:\n"
@@ -29,19 +30,8 @@ CASES = [
     ("Left kidney, nephrectomy", "Clear cell renal cell carcinoma", "C64.9", "8310/3", "2"),
 ]
 _serial = count(1)
-
-
-def bundled_version():
-    """Suggestions of any other version are replaced by a workspace that has upkeep."""
-    try:
-        from annotator.suggesting.model_files import bundled_manifest
-
-        return bundled_manifest().version
-    except Exception:
-        return "test"
-
-
-VERSION = bundled_version()
+# A workspace with upkeep would replace suggestions of any other version.
+VERSION = bundled_manifest().version
 
 
 def span_of(text, words):
