@@ -35,6 +35,7 @@ _BY_SQLITE_CODE |= {14: READ_ONLY, 26: DAMAGED}
 _BY_SQLSTATE = {"53100": FULL, "42501": NOT_ALLOWED, "25006": NOT_ALLOWED, "55P03": BUSY}
 _BY_ERRNO = {errno.ENOSPC: FULL, errno.EDQUOT: FULL, errno.EFBIG: FULL}
 _BY_ERRNO |= dict.fromkeys((errno.EACCES, errno.EPERM, errno.EROFS), READ_ONLY)
+_BY_ERRNO[errno.ENOENT] = "That file, or the folder for it, does not exist. Check the path."
 
 
 @contextmanager

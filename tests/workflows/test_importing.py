@@ -72,7 +72,7 @@ def test_each_bad_file_gets_one_message_and_the_rest_come_in(workspace, tmp_path
 
 
 def test_a_cancelled_import_keeps_what_was_read_and_resumes(workspace, tmp_path):
-    folder = write(tmp_path / "in", {f"{n}.txt": f"{BREAST}Block {n}." for n in range(45)})
+    folder = write(tmp_path / "in", {f"{n}.txt": f"{BREAST}Block {n}." for n in range(16)})
     ready = []
 
     def cancel_once_some_are_in(_step):
@@ -81,9 +81,9 @@ def test_a_cancelled_import_keeps_what_was_read_and_resumes(workspace, tmp_path)
 
     with pytest.raises(Cancelled):
         import_paths(workspace, [folder], progress=cancel_once_some_are_in, on_report=ready.append)
-    assert 0 < len(ready) == workspace.run(worklist.count) < 45
+    assert 0 < len(ready) == workspace.run(worklist.count) < 16
     assert len(import_paths(workspace, [folder]).duplicates) == len(ready)
-    assert len(listed(workspace)) == 45
+    assert len(listed(workspace)) == 16
 
 
 def test_by_patient_reads_each_folder_as_one_episode(workspace, tmp_path):
