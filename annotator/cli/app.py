@@ -19,6 +19,7 @@ COMMAND_MODULES = [
     "annotator.cli.suggest",
     "annotator.cli.workspace",
     "annotator.cli.models",
+    "annotator.cli.exchange",
 ]
 
 _HELP = """Reads pathology reports and suggests registry codes for people to confirm.

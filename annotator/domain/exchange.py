@@ -4,6 +4,9 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from annotator.domain.reading import Identity
+from annotator.domain.results import ReportResult
+from annotator.domain.review import Decision
 from annotator.domain.worklist import Query
 
 
@@ -42,6 +45,7 @@ class Column(StrEnum):
     """What a column of a label file can mean."""
 
     FILE = "file"
+    FOLDER = "folder"  # Tells apart files of one name.
     REPORT_ID = "report_id"
     ACCESSION = "accession"
     RECORD_NUMBER = "record_number"
@@ -56,8 +60,8 @@ class Column(StrEnum):
     SIZE_MM = "tumor_size_mm"
     SIZE_CM = "tumor_size_cm"
     SIZE_CODE = "tumor_size_code"  # NAACCR's three digits, where 999 is unknown.
+    SIZE = "tumor_size"  # Each cell gives its own unit.
     STATUS = "crc_status"
-    STATUS_STATE = "crc_status_state"
     REGISTRY_GRADE = "registry_grade"
     PROCEDURE = "procedure"
     DIAGNOSIS_DATE = "diagnosis_date"
@@ -99,7 +103,7 @@ class PreviewRow(Struct, frozen=True):
 class LabelPreview(Struct, frozen=True):
     """What importing a file would do. A report with a problem in any of its rows is left alone."""
 
-    headings: tuple[str, ...] = ()  # None for JSONL, which needs no mapping.
+    headings: tuple[str, ...] = ()  # Empty for JSONL, which needs no mapping.
     columns: dict[Column, int] = {}
     sample: tuple[PreviewRow, ...] = ()  # The first rows.
     rows: int = 0
@@ -110,3 +114,26 @@ class LabelPreview(Struct, frozen=True):
     problems: tuple[RowProblem, ...] = ()
     notes: tuple[str, ...] = ()  # How doubtful things were read.
     refusal: str = ""  # Why nothing can be imported with these columns.
+
+
+class Standing(Struct, frozen=True):
+    """What imported labels are checked against."""
+
+    report: ReportResult
+    episode: tuple[int, ...]  # The reports that share its colorectal status, itself included.
+    status: Decision | None
+
+
+class ArrivingReport(Struct, frozen=True):
+    """A report of another workspace. Its id here is negative until it is saved."""
+
+    id: int
+    file: str
+    text: str
+    origin: str  # Sets it apart from another report of the same words. Blank if it needs none.
+    identity: Identity
+    patient: int  # These three number things as the other workspace did.
+    episode: int | None
+    primaries: tuple[int | None, ...]
+    patient_label: str = ""
+    joins: int | None = None  # A report of the same patient that is already here.
