@@ -92,6 +92,7 @@ def _report(report: SuggestedReport) -> dict[str, Any]:
         "crc_status": suggestion.crc_status,
         "identity": reading.identity,
         "pages": reading.pages,
+        "read_whole": suggestion.read_whole,
         "warnings": list(dict.fromkeys([*reading.warnings, *suggestion.warnings])),
         "model_version": suggestion.model_version,
     }

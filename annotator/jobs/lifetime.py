@@ -14,6 +14,8 @@ from annotator.reading.scratch import remove_scratch
 
 T = TypeVar("T")
 
+_BRIEF_SPINNING = {"GOMP_SPINCOUNT": "3000", "KMP_BLOCKTIME": "0", "OPENBLAS_THREAD_TIMEOUT": "16"}
+
 
 def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
@@ -27,6 +29,9 @@ def become_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", TOKENIZERS_PARALLELISM="false")
+    # Threads that spin while they wait make the model several times slower on a busy machine.
+    for name, value in _BRIEF_SPINNING.items():
+        os.environ.setdefault(name, value)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_exit_after, args=(parent.sentinel,), daemon=True).start()
 

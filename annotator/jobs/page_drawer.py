@@ -36,7 +36,7 @@ class PageDrawer:
     ) -> Future[PageImage]:
         """`key` names the original, whose bytes cross to the worker only if it lacks them."""
         sheet = sheet_of(reading, page)
-        request = (key, sheet, width, tuple(crop))
+        request = (key, sheet, width, crop)
         with self._lock:
             if image := self._drawn.get(request):
                 self._drawn.move_to_end(request)

@@ -26,8 +26,8 @@ from annotator.reading.plain_text import read_text
 
 MAX_FILES_IN_FLIGHT = 128
 MAX_BYTES_IN_FLIGHT = 200_000_000
-BATCH_CHARACTERS = 100_000  # Enough to batch well, and short enough not to keep a person waiting.
-_BATCH_REPORTS = 32
+BATCH_CHARACTERS = 50_000  # Enough to batch well, and short enough not to keep a person waiting.
+_BATCH_REPORTS = 16
 _WHOLE_FILE_PAGES = 6
 _LOCAL_TEXT_BYTES = 200_000  # Reading less here is quicker than sending it to a worker.
 _TICK_SECONDS = 0.15
@@ -119,12 +119,14 @@ class Pipeline:
                 future.cancel()
 
     def _has_room(self) -> bool:
+        workers = self._readers.size
+        held = sum(len(work.original) for work in self._in_flight)
+        held += sum(len(result.original) for result in self._results)
         return (
             len(self._results) < _BATCH_REPORTS
-            and len(self._to_read) + len(self._reading) < 2 * self._readers.size
-            and len(self._in_flight) < max(MAX_FILES_IN_FLIGHT, 4 * self._readers.size)
-            and sum(len(w.original) for w in (*self._in_flight, *self._results))
-            < MAX_BYTES_IN_FLIGHT
+            and len(self._to_read) + len(self._reading) < 2 * workers
+            and len(self._in_flight) < max(MAX_FILES_IN_FLIGHT, 4 * workers)
+            and held < max(MAX_BYTES_IN_FLIGHT, 5_000_000 * workers)
         )
 
     def _take(self, file: InputFile, files_to_come: int) -> None:
@@ -190,7 +192,8 @@ class Pipeline:
                 self._suggesting[self._watch(future)] = batch
 
     def _next_batch(self) -> _Batch:
-        batch, characters = [], 0
+        batch: _Batch = []
+        characters = 0
         while self._to_suggest and characters < BATCH_CHARACTERS and len(batch) < _BATCH_REPORTS:
             work, number = self._to_suggest.popleft()
             batch.append((work, number))

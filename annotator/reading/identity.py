@@ -1,6 +1,7 @@
 """Finds whose report this is, from the labelled values that laboratories print on each page."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -67,7 +68,7 @@ _NOT_A_NAME = re.compile(
 _ANOTHERS_LABEL = re.compile(
     r"(?i)(?:physician|doctor|surgeon|provider|pathologist|client|facility|hospital|test|"
     r"specimen|procedure|file|lab|laboratory|last|first|family|given|prior|previous|outside|"
-    r"referring|original|see|of|to|the|with)(?:'s)? $"
+    r"referring|original|see|of|to|the|with)(?:'s)? \Z"
 )
 _CODE = re.compile(r"\d{3} \d{3} \d{4}\b|[A-Za-z]{0,5}[- ]?\d[\dA-Za-z]*(?:[-/:.][\dA-Za-z]+){0,4}")
 _BARE_ACCESSION = re.compile(r"(?<![\w-])[A-Z]{1,2}-?(?:20)?\d\d-\d{3,7}(?![\w-])")
@@ -80,7 +81,7 @@ _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 
 def find_identity(text: str, pages: Sequence[Span] = ()) -> tuple[Identity, tuple[str, ...]]:
     """The first value printed for each field, and what a person should check about them."""
-    sheets = [_edges(page.quote(text)) for page in pages or [Span(0, len(text))]]
+    sheets = [_plain(_edges(page.quote(text))) for page in pages or [Span(0, len(text))]]
     order = order_in("\n".join(sheets[:10]))
     doubts: list[str] = []
     known = dict.fromkeys(Identity.__struct_fields__, "")
@@ -102,6 +103,11 @@ def _edges(page: str) -> str:
     if len(page) <= _PAGE_CHARACTERS + _FOOTER_CHARACTERS:
         return page
     return f"{page[:_PAGE_CHARACTERS]}\n{page[-_FOOTER_CHARACTERS:]}"
+
+
+def _plain(page: str) -> str:
+    """With ordinary spaces, and each accent joined to its letter."""
+    return unicodedata.normalize("NFKC", page).replace("\u200b", "")
 
 
 def _on_page(

@@ -25,7 +25,8 @@ def printed_pages(text: str) -> list[Span]:
 
 
 def typeset(text: str) -> tuple[tuple[Page, ...], tuple[Word, ...]]:
-    starts, words = [0], []
+    starts = [0]
+    words: list[Word] = []
     row = column = 0
     for piece in _PIECE.finditer(text):
         if piece.lastgroup == "breaks":

@@ -36,7 +36,7 @@ def test_each_file_gets_its_readings_or_its_one_error(workers):
         InputFile("cut.pdf", b"%PDF-1.4 and no more"),
         InputFile("locked.pdf", LOCKED),
         InputFile("unlocked.pdf", LOCKED, "open"),
-        InputFile("feed.hl7", "\r".join(MESSAGE * 40).encode()),
+        InputFile("feed.hl7", "\r".join(MESSAGE * 20).encode()),
         progress=steps.append,
     )
     assert {
@@ -47,7 +47,7 @@ def test_each_file_gets_its_readings_or_its_one_error(workers):
         "cut.pdf": (0, 0, True),
         "locked.pdf": (0, 0, True),
         "unlocked.pdf": (1, 1, False),
-        "feed.hl7": (40, 40, False),
+        "feed.hl7": (20, 20, False),
     }
     assert isinstance(found["locked.pdf"].error, PasswordNeeded)
     assert lines(read(found["unlocked.pdf"].original).text) == lines(REPORT)

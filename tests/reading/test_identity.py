@@ -51,6 +51,12 @@ def test_headings_as_laboratories_print_them(heading):
     assert find_identity(heading) == (HEADINGS[heading], ())
 
 
+def test_stray_and_unbreakable_spaces_hide_nothing():
+    assert (
+        find_identity("Lakeside Hospital \nPatient:\xa0Quill,\xa0Marta ")[0].name == "Quill, Marta"
+    )
+
+
 def test_an_ambiguous_date_is_not_guessed_silently():
     identity, (warning,) = find_identity("Collected: 03/04/2026")
     assert identity.date == "2026-03-04"

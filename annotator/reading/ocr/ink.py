@@ -60,8 +60,8 @@ def evenly_lit(image: Image.Image) -> Image.Image:
     if counts[250:].sum() > 0.4 * counts.sum() and counts[:100].sum() > 0.05 * counts[:200].sum():
         return image
     paper = small.reduce(2).filter(ImageFilter.MaxFilter(5)).filter(ImageFilter.BoxBlur(2))
-    floor = max(1, 0.3 * np.percentile(paper, 90))  # Darker than this is ink, not shadow.
-    light = np.maximum(paper.resize(image.size, Image.Resampling.BILINEAR), np.float32(floor))
+    floor = max(1, 0.3 * np.percentile(np.asarray(paper), 90))  # Darker is ink, not shadow.
+    light = np.asarray(paper.resize(image.size, Image.Resampling.BILINEAR), np.float32).clip(floor)
     share = np.asarray(image, np.float32) / light
     marked = share[::2, ::2][share[::2, ::2] < 0.85]
     darkest = min(float(np.percentile(marked, 10)), 0.7) if len(marked) else 0.0
@@ -104,7 +104,7 @@ def _streaks(grey: np.ndarray, letter_height: float) -> tuple[np.ndarray, np.nda
     long = np.lib.stride_tricks.sliding_window_view(solid, _RULE_LENGTH, axis=0).all(2)
     streaked = np.zeros((bands + 2, solid.shape[1]), bool)
     for shift in range(_RULE_LENGTH + 2):  # A line's ends lie in the bands beyond the solid ones.
-        streaked[shift : shift + len(long)] |= long
+        streaked[shift : shift + bands - _RULE_LENGTH + 1] |= long
     numbers, columns = np.nonzero(streaked[1:-1])
     rows = (band * numbers[:, None] + np.arange(band)).ravel()
     columns = np.repeat(columns + 4, band)

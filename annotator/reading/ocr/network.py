@@ -109,7 +109,7 @@ def _scan(weights: np.ndarray, steps: np.ndarray, begins: np.ndarray) -> np.ndar
     inputs = np.zeros((given + size + 1, lanes), np.float32)
     inputs[-1] = 1
     state, output = np.zeros((size, lanes), np.float32), inputs[given:-1]
-    for step, any_begins in enumerate(begins.any(1).tolist()):
+    for step, any_begins in enumerate(np.count_nonzero(begins, axis=1).tolist()):
         if any_begins:
             state[:, begins[step]] = output[:, begins[step]] = 0
         inputs[:given] = steps[step]
