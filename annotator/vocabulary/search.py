@@ -22,6 +22,9 @@ _CODE_START = {Field.SITE: r"c?[ -]?\d[\d., ]*", Field.HISTOLOGY: r"m?[ -]?\d[\d
 # How well one typed word matches a word of a phrase.
 _EXACT, _PREFIX, _MISSPELT = 1.0, 0.9, 0.75
 
+_BEHAVIOUR_LIFTS = {"3": 0.03, "2": 0.02, "0": -0.12, "6": -0.2, "9": -0.2}
+_SAME_ORGAN_LIFT = 0.25  # Most corrections of a site are to another part of the same organ.
+
 
 class Match(Struct, frozen=True):
     code: str
@@ -112,8 +115,10 @@ class Picker:
     def _prior(self, field: Field, code: str, site: str | None, common: dict[str, float]) -> float:
         """What lifts or lowers a code whatever was typed, on the scale of a phrase's fit."""
         prior = common.get(code, 0.0)
+        if field == Field.SITE and site and site[:3] == code[:3]:
+            prior += _SAME_ORGAN_LIFT
         if field == Field.HISTOLOGY:
-            prior += {"3": 0.03, "2": 0.02, "6": -0.2, "9": -0.2}.get(behaviour_of(code), 0)
+            prior += _BEHAVIOUR_LIFTS.get(behaviour_of(code), 0)
             prior -= 0.2 * (not self._suits(field, code, site))
             prior -= 0.1 * (self._catalogue.code_for_year(code, None) != code)
         return prior

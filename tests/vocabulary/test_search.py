@@ -76,3 +76,9 @@ def test_small_fields():
 @pytest.mark.parametrize("query", ["zzzzqq", "(((", "\\", "%", "🙂", "9" * 5000])
 def test_nonsense_finds_nothing(query):
     assert found(Field.SITE, query) == []
+
+
+def test_half_a_word_finds_a_cancer_first_and_a_site_in_the_same_organ():
+    picker = Picker()
+    assert picker.search(Field.HISTOLOGY, "papill", "C50.9")[0].code.endswith("/3")
+    assert picker.search(Field.SITE, "lower", "C50.9")[0].code.startswith("C50")
