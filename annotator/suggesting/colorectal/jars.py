@@ -1,0 +1,308 @@
+"""The specimens that a pathologist examined, gathered from every section that mentions them."""
+
+from dataclasses import dataclass, field
+
+from annotator.domain.colorectal import Quote
+from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.diagnoses import Diagnosis, Evidence
+from annotator.suggesting.colorectal.lengths import Length, Role
+from annotator.suggesting.colorectal.places import Place, PlaceMention, agreement, places_in
+from annotator.suggesting.colorectal.statements import Statement
+from annotator.suggesting.colorectal.terms import Assertion, Kind
+
+_RECENT_JARS = 40  # How far back a later section is matched to a jar.
+
+
+@dataclass
+class Jar:
+    report: int
+    label: str = ""
+    places: list[Place] = field(default_factory=list)
+    in_colon: bool = False
+    noun: str = ""  # What its title calls the lesion, if anything.
+    random: bool = False
+    stated_mm: float | None = None  # The endoscopist's size, copied into the title.
+    measured_mm: float | None = None  # The pathologist's, of a lesion in one piece.
+    in_pieces: bool = False
+    amended: bool = False
+    size_quotes: list[Quote] = field(default_factory=list)
+    evidence: Evidence = field(default_factory=Evidence)
+    diagnoses: list[Diagnosis] = field(default_factory=list)  # The worst first.
+
+    @property
+    def place(self) -> Place:
+        return self.places[0] if self.places else Place()
+
+    def agreement(self, place: Place) -> float:
+        return max((agreement(own, place) for own in self.places), default=0)
+
+
+def read_jars(statements: list[Statement]) -> list[Jar]:
+    """Those from the colon and rectum that have a result."""
+    reader = _Reader(statements[0].report if statements else 0)
+    for statement in statements:
+        if statement.by_pathologist:
+            reader.read(statement)
+    about_colon = any(
+        s.all(Kind.SITE, Kind.COLON) for s in statements if s.section is not SectionKind.HISTORY
+    )
+    other_organ = any(s.all(Kind.ORGAN) for s in statements)
+    jars = []
+    for jar in reader.jars:
+        jar.diagnoses = jar.evidence.diagnoses()
+        if jar.evidence.colorectal_cancer:
+            jar.places = [place for place in jar.places if not place.elsewhere]
+        elif jar.place.elsewhere or not (
+            jar.places or jar.in_colon or about_colon or not other_organ
+        ):
+            continue
+        if jar.diagnoses:
+            jars.append(jar)
+    return jars
+
+
+class _Reader:
+    def __init__(self, report: int) -> None:
+        self.jars: list[Jar] = []
+        self._report = report
+        self._current: list[Jar] = []
+        self._in_this_section: list[Jar] = []
+        self._aside = False  # In a history or a comment, until a jar's title shows that it ended.
+        self._amending = False
+
+    def read(self, statement: Statement) -> None:
+        if statement.opens_section:
+            self._aside = statement.section in (SectionKind.HISTORY, SectionKind.COMMENT)
+            self._aside &= not statement.addendum
+            self._in_this_section = []
+        self._amending |= bool(statement.all(Kind.AMENDMENT))
+        mentions = places_in(statement)
+        found = statement.all(Kind.HISTOLOGY, Kind.BENIGN)
+        if statement.labels and found and (mentions or statement.all(Kind.COLON)):
+            self._aside = self._aside and statement.opens_section
+        if self._aside and not self._reports_a_finding(statement):
+            return
+        parts = _parts(statement, mentions)
+        for first, stop, titled in parts:
+            self._turn_to(statement, titled, first, stop)
+            for jar in self._current:
+                self._note(jar, statement, first, stop)
+
+    def _reports_a_finding(self, statement: Statement) -> bool:
+        """A comment also holds teaching and advice, which name lesions that nobody has."""
+        if statement.section is SectionKind.HISTORY or statement.all(Kind.ADVICE):
+            return False
+        return bool(statement.all(Kind.AFFIRMS, Kind.LABORATORY, Kind.AMENDMENT, Kind.UNSURE))
+
+    def _turn_to(self, statement: Statement, places: list[Place], first: int, stop: int) -> None:
+        mentioned = [label for _, labels in statement.mentioned_labels() for label in labels]
+        is_whole = first == 0 and stop == len(statement.stems)
+        labels = (statement.labels if first == 0 else ()) or (tuple(mentioned) if is_whole else ())
+        names_colon = any(first <= cue.first < stop for cue in statement.all(Kind.COLON))
+        outer = self._current[0].label if self._current else ""
+        is_sub_item = outer and labels and outer.isalpha() != labels[0].isalpha()
+        is_known = any(jar.label in labels for jar in self.jars[-_RECENT_JARS:])
+        if is_sub_item and not is_known and not places:
+            labels = ()
+        if len(labels) > 1:
+            own = (
+                [[place] for place in places] if len(places) == len(labels) else [[]] * len(labels)
+            )
+            self._current = [self._labelled(label, at) for label, at in zip(labels, own)]
+        elif labels:
+            self._current = [self._labelled(labels[0], places)]
+        elif places:
+            self._current = [self._placed(places, statement)]
+        elif not self._current or (
+            names_colon and self._current[0].place.elsewhere and _opens_with_colon(statement)
+        ):
+            self._current = [self._added(Jar(self._report))]
+        elif (
+            statement.opens_section
+            and len(self.jars) > 1
+            and statement.section is SectionKind.SYNOPTIC
+        ):
+            self._current = [
+                max(self.jars[-_RECENT_JARS:], key=lambda jar: jar.evidence.has_cancer)
+            ]
+        for jar in self._current:
+            jar.in_colon |= names_colon
+        self._in_this_section = [*self._in_this_section[-_RECENT_JARS:], *self._current]
+
+    def _labelled(self, label: str, places: list[Place]) -> Jar:
+        recent = self.jars[-_RECENT_JARS:]
+        for jar in reversed(recent):
+            if jar.label == label and (
+                not places
+                or jar.agreement(places[0]) >= 0
+                or jar.place.elsewhere == places[0].elsewhere is True
+            ):
+                jar.places = jar.places or places
+                return jar
+        for jar in recent:
+            if (
+                not jar.label
+                and places
+                and jar.agreement(places[0]) >= 4
+                and not self._just_read(jar)
+            ):
+                jar.label = label
+                return jar
+        return self._added(Jar(self._report, label, places))
+
+    def _placed(self, places: list[Place], statement: Statement) -> Jar:
+        current = self._current[0] if self._current else None
+        if (
+            current
+            and not current.places
+            and (current.label or not places[0].elsewhere)
+            and (self._just_read(current) or len(self.jars) == 1)
+        ):
+            current.places = places
+            return current
+        is_title = ":" in statement.stems and statement.section is SectionKind.DIAGNOSIS
+        if current and current.agreement(places[0]) >= 3 and self._just_read(current):
+            if not (is_title and current.evidence.has_result and not self._amending):
+                return current
+        matches = [jar for jar in self.jars[-_RECENT_JARS:] if jar.agreement(places[0]) >= 3]
+        fresh = [jar for jar in matches if not self._just_read(jar)] or (
+            [] if is_title else matches
+        )
+        best = max(fresh, key=lambda jar: jar.agreement(places[0]), default=None)
+        return best or self._added(Jar(self._report, places=places))
+
+    def _just_read(self, jar: Jar) -> bool:
+        return any(jar is other for other in self._in_this_section)
+
+    def _added(self, jar: Jar) -> Jar:
+        self.jars.append(jar)
+        return jar
+
+    def _note(self, jar: Jar, statement: Statement, first: int, stop: int) -> None:
+        cues = [cue for cue in statement.cues if first <= cue.first < stop]
+        kinds = {cue.kind for cue in cues}
+        jar.random |= Kind.RANDOM in kinds
+        jar.noun = jar.noun or next((c.value for c in cues if c.kind is Kind.LESION), "")
+        results = [cue for cue in cues if cue.kind in (Kind.HISTOLOGY, Kind.BENIGN)]
+        is_gross = statement.section is SectionKind.GROSS and not _is_microscopic(statement)
+        sizes = [
+            n
+            for n in statement.lengths
+            if first <= n.first < stop and n.assertion is Assertion.PRESENT
+        ]
+        own = self._note_sizes(
+            jar, statement, sizes, results[0].first if results else stop, is_gross
+        )
+        if is_gross or _is_teaching(statement):
+            return
+        restates = any(c.kind is Kind.HISTOLOGY and c.assertion is Assertion.PRESENT for c in cues)
+        if self._amending and restates and not jar.amended:
+            jar.evidence, jar.amended = Evidence(), True
+        jar.evidence.add(statement, cues, own, overrules=statement.addendum or self._amending)
+
+    def _note_sizes(
+        self, jar: Jar, statement: Statement, lengths: list[Length], title_end: int, is_gross: bool
+    ) -> float | None:
+        """Returns the size that this statement gives to the lesion that it diagnoses."""
+        pieces = statement.all(Kind.PIECES)
+        is_whole = bool(statement.all(Kind.WHOLE)) and not pieces
+        names_lesion = statement.all(Kind.LESION, Kind.HISTOLOGY)
+        own = None
+        for length in lengths:
+            is_endoscopic = bool(_ENDOSCOPIC & set(statement.stems))
+            in_title = length.first < title_end and _is_in_title(statement, length, is_gross)
+            trusted = length.role is Role.SIZE or (
+                length.role is Role.UNTAGGED
+                and (names_lesion and not pieces or is_whole or in_title or is_endoscopic)
+                and not (
+                    is_gross
+                    and not in_title
+                    and {"tissue", "piece", "mucosa"} & set(statement.stems)
+                    and not is_whole
+                )
+            )
+            of_pieces = any(
+                cue.first < length.first or cue.first - length.stop < 3 for cue in pieces
+            )
+            if not trusted or (
+                is_gross and of_pieces and not in_title and length.role is not Role.SIZE
+            ):
+                continue
+            if (in_title or is_endoscopic) and not length.is_part:
+                jar.stated_mm = max(jar.stated_mm or 0, length.mm)
+            elif is_gross and of_pieces and not statement.all(Kind.WHOLE):
+                continue
+            elif is_gross or title_end == len(statement.stems):
+                jar.measured_mm = max(jar.measured_mm or 0, length.mm)
+            else:
+                own = max(own or 0, length.mm)
+            jar.size_quotes.append(statement.quote(length))
+        return own
+
+
+_ENDOSCOPIC = frozenset({"endoscopist", "endoscopic", "endoscopically", "endoscopy", "requisition"})
+
+
+def _is_in_title(statement: Statement, length: Length, is_gross: bool) -> bool:
+    """As in `A. Sigmoid polyp, 12 mm:`, or inside the quoted label of a gross description."""
+    before = statement.text[: length.start - statement.start]
+    if is_gross:
+        return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
+    has_place = statement.all(Kind.SITE) or statement.measured(Role.DISTANCE)
+    return bool(has_place) and statement.section not in (
+        SectionKind.SYNOPTIC,
+        SectionKind.MICROSCOPIC,
+    )
+
+
+def _opens_with_colon(statement: Statement) -> bool:
+    return any(cue.first < 4 for cue in statement.all(Kind.COLON))
+
+
+def _is_microscopic(statement: Statement) -> bool:
+    """A diagnosis under a gross heading, where the next heading is missing or was not read."""
+    named = statement.all(Kind.HISTOLOGY)
+    return any(cue.stop - cue.first > 1 or cue.end - cue.start > 12 for cue in named) and not (
+        {"labeled", "labelled", "designated", "received"} & set(statement.stems)
+    )
+
+
+def _is_teaching(statement: Statement) -> bool:
+    advice, named = statement.all(Kind.ADVICE), statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
+    if not (advice and named) or statement.labels or statement.all(Kind.AMENDMENT):
+        return False
+    if advice[0].first < named[0].first:
+        return True
+    return not statement.all(Kind.SITE, Kind.AFFIRMS) and not {";", ",", "("} & set(
+        statement.stems[named[0].stop : advice[0].first][-2:]
+    )
+
+
+def _parts(
+    statement: Statement, mentions: list[PlaceMention]
+) -> list[tuple[int, int, list[Place]]]:
+    """Stretches of tokens, each about one specimen, with the places that name it."""
+    results = statement.present(Kind.HISTOLOGY)
+    end = len(statement.stems)
+    inside = [m for m in mentions if not m.place.elsewhere]
+    if len(inside) > 1 and len(results) > 1 and not statement.all(Kind.DEPTH):
+        place_first = inside[0].first < results[0].first
+        leads, follows = (inside, results) if place_first else (results, inside)
+        cuts = [0]
+        for lead in leads[1:]:
+            if any(cuts[-1] <= other.first < lead.first for other in follows):
+                cuts.append(lead.first)
+        if len(cuts) > 1:
+            stretches = zip(cuts, [*cuts[1:], end])
+            return [(a, b, [m.place for m in inside if a <= m.first < b]) for a, b in stretches]
+    title_end = next((c.first for c in statement.all(Kind.HISTOLOGY, Kind.DEPTH, Kind.SPREAD)), end)
+    titled = [m for m in mentions if m.first < title_end]
+    if any(not m.place.elsewhere for m in titled) or any(
+        c.first < title_end for c in statement.all(Kind.COLON)
+    ):
+        return [(0, end, [m.place for m in titled if not m.place.elsewhere])]
+    if titled and (statement.labels or titled[0].first < 6 or results):
+        return [(0, end, [titled[0].place])]
+    if mentions and not titled and not statement.all(Kind.DEPTH, Kind.SPREAD):
+        return [(0, end, [m.place for m in inside] or [mentions[0].place])]
+    return [(0, end, [m.place for m in inside[:1]] if results else [])]

@@ -1,0 +1,113 @@
+"""What each measurement in a sentence measures: a lesion, a distance along the bowel, or neither."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from msgspec import Struct
+
+from annotator.domain.sizes import Size, SizeKind
+from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
+from annotator.suggesting.measurements import Measurement
+
+_LARGEST_LESION_MM = 200
+_AWAY = frozenset({"from", "above", "beyond", "proximal", "distal", "below", "ab", "past", "short"})
+_ESTIMATES = frozenset({"estimated", "measured", "sized", "put", "it", "largest", "judged"})
+_ROUGHLY = frozenset({"about", "approximately", "approx", "around", "roughly", "."})
+_THRESHOLD_AFTER = frozenset({"larger", "greater", "more", "over", "above", "bigger"})
+_NOT_A_SIZE_AFTER = frozenset({"by", "for", "every", "within", "intubated", "inserted", "depth"})
+
+
+class Role(Enum):
+    SIZE = auto()  # Tagged as a lesion's size, and nothing here says otherwise.
+    UNTAGGED = auto()  # Could be one, where a lesion has no other.
+    DISTANCE = auto()
+    OTHER = auto()
+
+
+class Length(Struct):
+    mm: float
+    role: Role
+    first: int
+    stop: int
+    start: int
+    end: int
+    is_range: bool = False
+    is_part: bool = False  # The size of the carcinoma within a polyp, say.
+    doubt: str = ""
+    assertion: Assertion = Assertion.PRESENT
+
+
+def read_lengths(
+    measurements: Sequence[Measurement],
+    sizes: Sequence[Size],
+    token_starts: list[int],
+    stems: list[str],
+    cues: list[Cue],
+) -> list[Length]:
+    def placed(span: Size | Measurement, mm: float, role: Role) -> Length:
+        first, stop = (bisect_left(token_starts, at) for at in (span.start, span.end))
+        return Length(mm, role, first, stop, span.start, span.end, doubt=span.doubt)
+
+    lengths = []
+    for size in sizes:
+        length = placed(size, size.mm, Role.SIZE)
+        length.is_part = size.kind is not SizeKind.WHOLE
+        lengths.append(length)
+    for measurement in measurements:
+        length = next((n for size, n in zip(sizes, lengths) if size.overlaps(measurement)), None)
+        if length is None:
+            lengths.append(length := placed(measurement, measurement.lesion_mm, Role.UNTAGGED))
+        length.is_range = measurement.low_mm is not None
+        length.role = _role(length, measurement, stems, cues)
+    return sorted(lengths, key=lambda length: length.start)
+
+
+def _role(length: Length, measurement: Measurement, stems: list[str], cues: list[Cue]) -> Role:
+    before = [
+        "",
+        "",
+        *(s for s in stems[max(0, length.first - 4) : length.first] if s not in _ROUGHLY),
+    ]
+    after = [*stems[length.stop : length.stop + 3], "", ""]
+    tagged = length.role is Role.SIZE
+    whole_cm = (
+        measurement.dimensions == 1 + length.is_range
+        and length.mm % 10 == 0
+        and length.mm >= 20
+        and not {"mm", "millimeter"} & set(stems[length.first : length.stop])
+    )
+    from_anus = after[0] in _AWAY and any(
+        stem in ("anal", "anus", "verge", "entry", "dentate", "av", "insertion")
+        for stem in stems[length.stop : length.stop + 6]
+    )
+    if from_anus or (whole_cm and before[-1] == "at" and before[-2] not in _ESTIMATES):
+        return Role.DISTANCE
+    if whole_cm and length.mm >= (150 if tagged else 100):
+        is_extent = before[-1] in _NOT_A_SIZE_AFTER or after[0] in ("long", "segment", "length")
+        return Role.OTHER if is_extent else Role.DISTANCE
+    things = [cue for cue in cues if cue.kind is Kind.THING]
+    if any(cue.first == length.stop and cue.value == "tool" for cue in things):
+        return Role.OTHER
+    if tagged:
+        return Role.SIZE
+    is_threshold = measurement.bound == ">" or (
+        after[0] in ("or", "and") and after[1] in _THRESHOLD_AFTER
+    )
+    is_away = after[0] in _AWAY and (after[0] == "from" or after[1] in ("to", "the"))
+    if is_threshold or is_away or before[-1] in _NOT_A_SIZE_AFTER:
+        return Role.OTHER
+    if length.mm > _LARGEST_LESION_MM or (not measurement.has_unit and measurement.doubt):
+        return Role.OTHER
+    nouns = things + [cue for cue in cues if cue.kind in (Kind.LESION, Kind.HISTOLOGY)]
+    nearest = min(nouns, key=lambda cue: _gap(length, cue, stems), default=None)
+    is_a_thing = nearest and nearest.kind is Kind.THING and _gap(length, nearest, stems) < 5
+    return Role.OTHER if is_a_thing else Role.UNTAGGED
+
+
+def _gap(length: Length, noun: Cue, stems: list[str]) -> int:
+    """How far a noun is from a length. Commas and prepositions lead away to other nouns."""
+    between = stems[length.stop : noun.first] or stems[noun.stop : length.first]
+    return len(between) + 4 * sum(
+        stem in (",", ";", "with", "by", "and", "in", "on") for stem in between
+    )

@@ -1,0 +1,346 @@
+"""The polyps and masses that an endoscopist, surgeon or radiologist saw."""
+
+import re
+from dataclasses import dataclass, field
+
+from annotator.domain.colorectal import Quote
+from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.lengths import Length, Role
+from annotator.suggesting.colorectal.places import Place, PlaceMention, places_in
+from annotator.suggesting.colorectal.statements import Statement
+from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
+
+UNTAGGED = "the size was read by rule, as the model did not mark it"
+
+_COUNTS = {
+    word: count
+    for count, word in enumerate(
+        ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), start=2
+    )
+}
+_ANOTHER = frozenset(
+    {"another", "second", "third", "fourth", "additional", "further", "other", "also"}
+)
+_PLACE_KEYS = frozenset({"site", "location", "segment", "located", "position"})
+_NUMBERED = re.compile(
+    r"\W{0,3}(?:polyp|lesion|finding)s? ?(?:group|no\.?)? ?#? ?(?:\d|[A-H]\b)", re.I
+)
+_TIMES = re.compile(r"(?i:polyps?|polypectom\w+) ?\(?[x×] ?(\d\d?)\b|(?i:number): ?(\d\d?)\b")
+
+
+@dataclass
+class Sighting:
+    """One lesion, or several that were described together."""
+
+    report: int
+    place: Place = Place()
+    mm: float | None = None
+    count: int = 1
+    noun: str = ""  # "polyp", "mass", "vague", "benign", or blank in a table's row.
+    labels: tuple[str, ...] = ()
+    lost: bool = False  # No tissue went to the laboratory.
+    second_hand: bool = False  # From a request form or an indication: good only for its size.
+    in_summary: bool = False
+    spread: bool = False  # Its size is that of the largest of a group in several places.
+    doubt: str = ""
+    evidence: list[Quote] = field(default_factory=list)
+
+
+def read_sightings(statements: list[Statement]) -> list[Sighting]:
+    reader = _Reader()
+    for statement in statements:
+        reader.read(statement)
+    return [
+        sighting
+        for sighting in reader.sightings
+        if not sighting.place.elsewhere
+        and (sighting.mm or sighting.noun in ("polyp", "mass", "benign"))
+    ]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.sightings: list[Sighting] = []
+        self._last: list[Sighting] = []  # What "it" and "the polyps" refer to.
+        self._heading = Place()  # The place that the report is going through.
+        self._in_upper_gut = False
+        self._in_summary = False
+        self._columns: _Columns | None = None
+
+    def read(self, statement: Statement) -> None:
+        if statement.opens_section:
+            self._last, self._heading = [], Place()
+        if any(cue.first < 2 for cue in statement.all(Kind.SUMMARY)):
+            self._in_summary = bool(self.sightings)
+            self._last, self._heading, self._in_upper_gut = [], Place(), False
+        if statement.by_pathologist and statement.section is not SectionKind.HISTORY:
+            return
+        places = places_in(statement)
+        self._follow_the_scope(statement, places)
+        self._columns = _Columns.of(statement) or self._columns
+        nouns = _nouns(statement)
+        sizes = self._sizes(statement, nouns, places)
+        if _is_advice(statement, nouns, sizes):
+            return
+        if self._goes_on(statement, nouns, sizes, places):
+            self._add_details(statement, nouns, sizes, places)
+        elif nouns or sizes:
+            self._last = self._new(statement, nouns, sizes, places)
+            self.sightings += self._last
+        elif places:
+            is_heading = not statement.all(Kind.BENIGN, Kind.THING, Kind.DENIAL, Kind.ORGAN)
+            self._heading = places[-1].place if is_heading else Place()
+            self._last = self._last if statement.all(Kind.THING) else []
+        for sighting in self._last if statement.all(Kind.LOST) else ():
+            sighting.lost = len(self._last) == 1 or not sizes or sighting is self._last[-1]
+
+    def _follow_the_scope(self, statement: Statement, places: list[PlaceMention]) -> None:
+        lower = {"colonoscopy", "colonoscope", "sigmoidoscopy"} & set(statement.stems)
+        if lower or statement.all(Kind.COLON) or any(not m.place.elsewhere for m in places):
+            self._in_upper_gut = False
+        elif any(cue.value for cue in statement.all(Kind.ORGAN)):
+            self._in_upper_gut = True
+
+    def _sizes(
+        self, statement: Statement, nouns: list[Cue], places: list[PlaceMention]
+    ) -> list[Length]:
+        named = statement.all(Kind.LESION, Kind.HISTOLOGY)
+        if named and not nouns:
+            return []
+        wants_one = bool(self._last) and self._last[-1].mm is None and statement.all(Kind.POINTER)
+        is_row = places and (self._columns or statement.all(Kind.SEEN))
+        roles = (Role.SIZE, Role.UNTAGGED) if nouns or wants_one or is_row else (Role.SIZE,)
+        sizes = [
+            n for n in statement.lengths if n.role in roles and n.assertion is Assertion.PRESENT
+        ]
+        if not sizes and self._columns and len(places) == 1:
+            return self._columns.size_in(statement, places[0])
+        things = [cue for cue in statement.all(Kind.THING) if not cue.value]
+        return [n for n in sizes if nouns or not any(0 <= cue.first - n.stop < 4 for cue in things)]
+
+    def _goes_on(
+        self,
+        statement: Statement,
+        nouns: list[Cue],
+        sizes: list[Length],
+        places: list[PlaceMention],
+    ) -> bool:
+        """Whether this says more about the lesions last mentioned."""
+        if not self._last or _NUMBERED.match(statement.text) or _ANOTHER & set(statement.stems[:4]):
+            return False
+        last = self._last[-1]
+        points_back = any(cue.first < 3 for cue in statement.all(Kind.POINTER))
+        if places:
+            is_key = bool(_PLACE_KEYS & set(statement.stems[:4]))
+            return not last.place and (is_key or points_back) and not (sizes and last.mm)
+        if sizes:
+            return last.mm is None and (points_back or not nouns or not last.noun or last.count > 1)
+        return True
+
+    def _add_details(
+        self,
+        statement: Statement,
+        nouns: list[Cue],
+        sizes: list[Length],
+        places: list[PlaceMention],
+    ) -> None:
+        if len(sizes) > 1 and len(sizes) == len(self._last):
+            for sighting, size in zip(self._last, sizes):
+                _set_size(sighting, size, statement)
+        elif len(sizes) > 1 and len(self._last) == 1 and self._last[0].count > 1:
+            group = self._last[0]
+            self._last = self._new(statement, nouns, sizes, [PlaceMention(group.place, 0, 0)])
+            self.sightings += self._last
+        elif sizes:
+            for sighting in self._last:
+                _set_size(sighting, max(sizes, key=lambda size: size.mm), statement)
+                sighting.spread = len(self._last) > 1
+        labels = tuple(label for _, found in statement.mentioned_labels() for label in found)
+        for at, sighting in enumerate(self._last):
+            sighting.place = sighting.place or (places[0].place if places else Place())
+            own = labels[at : at + 1] if len(labels) == len(self._last) else labels
+            sighting.labels = sighting.labels or own
+            if any(cue.value == "OTHER" for cue in nouns):
+                sighting.noun = "benign"
+        if counted := _TIMES.search(statement.text):
+            self._last[-1].count = int(counted[1] or counted[2])
+
+    def _new(
+        self,
+        statement: Statement,
+        nouns: list[Cue],
+        sizes: list[Length],
+        places: list[PlaceMention],
+    ) -> list[Sighting]:
+        if len(places) > 1:
+            places = [m for m in places if not _is_landmark(m, statement)] or places
+        inherited = Place(elsewhere=True) if self._in_upper_gut else self._heading
+        follows = _ANOTHER & set(statement.stems) or statement.all(Kind.POINTER) or not nouns
+        if self._last and (follows or "first" in statement.stems[:3]):
+            inherited = self._last[-1].place
+        if places and ":" in statement.stems[places[0].stop : places[0].stop + 3]:
+            self._heading = places[0].place
+        elif places:
+            self._heading = Place()
+        found = []
+        pairs = _paired(sizes, places, nouns, statement.stems)
+        for size, mention in pairs:
+            sighting = Sighting(statement.report, mention.place if mention else inherited)
+            sighting.second_hand = statement.section is SectionKind.HISTORY
+            sighting.in_summary = self._in_summary
+            at = size.first if size else mention.first if mention else 0
+            if noun := min(
+                nouns, key=lambda cue: _apart(statement.stems, at, cue.first), default=None
+            ):
+                sighting.noun = _noun_kind(noun, nouns, len(sizes))
+                sighting.evidence.append(statement.quote(noun))
+                sighting.count = _count(statement, noun) if len(pairs) == 1 else 1
+            if size:
+                _set_size(sighting, size, statement)
+                sighting.spread = sum(other is size for other, _ in pairs) > 1
+            found.append(sighting)
+        _give_labels(found, [size for size, _ in pairs], statement)
+        return found
+
+
+def _nouns(statement: Statement) -> list[Cue]:
+    return statement.present(Kind.LESION, Kind.HISTOLOGY)
+
+
+def _noun_kind(noun: Cue, nouns: list[Cue], sizes: int) -> str:
+    if any(cue.value == "OTHER" for cue in (nouns if sizes < 2 else [noun])):
+        return "benign"
+    if noun.kind is Kind.LESION:
+        return noun.value
+    return "mass" if noun.value == "CARCINOMA" else "vague"
+
+
+def _is_advice(statement: Statement, nouns: list[Cue], sizes: list[Length]) -> bool:
+    is_found = any(size.role is Role.SIZE for size in sizes) or (sizes and statement.all(Kind.SITE))
+    advice = statement.all(Kind.ADVICE)
+    if advice and nouns and advice[0].first < nouns[0].first:
+        return not (is_found and statement.all(Kind.SITE))
+    if statement.section is SectionKind.COMMENT or advice or "detect" in statement.stems:
+        return not is_found
+    return False
+
+
+def _is_landmark(mention: PlaceMention, statement: Statement) -> bool:
+    """As in "advanced to the cecum" and "distal to the splenic flexure"."""
+    before = [s for s in statement.stems[max(0, mention.first - 3) : mention.first] if s != "the"]
+    if before[-1:] == ["to"]:
+        return before[-2:-1] != ["withdrawn"]
+    return before[-1:] in (["reached"], ["opposite"], ["near"], ["beyond"])
+
+
+def _set_size(sighting: Sighting, size: Length, statement: Statement) -> None:
+    sighting.mm = size.mm
+    sighting.doubt = size.doubt or (UNTAGGED if size.role is Role.UNTAGGED else "")
+    sighting.evidence.append(statement.quote(size))
+
+
+def _apart(stems: list[str], one: int, other: int) -> int:
+    between = stems[min(one, other) : max(one, other)]
+    weights = {";": 20, "then": 12, "and": 6, ",": 3, "while": 12, "another": 12}
+    return len(between) + sum(weights.get(stem, 0) for stem in between)
+
+
+def _paired(
+    sizes: list[Length], places: list[PlaceMention], nouns: list[Cue], stems: list[str]
+) -> list[tuple[Length | None, PlaceMention | None]]:
+    """Each size with its place, and each further place where a lesion is named."""
+    if not sizes or not places:
+        return [(size, None) for size in sizes] or [(None, m) for m in places] or [(None, None)]
+    if len(sizes) == len(places):
+        return list(zip(sizes, places))
+
+    def gap(size: Length, mention: PlaceMention) -> int:
+        if mention.first >= size.stop:
+            return _apart(stems, size.stop, mention.first)
+        return _apart(stems, mention.stop, size.first) + 2 * (places[0].first > sizes[0].first)
+
+    pairs: list[tuple[Length | None, PlaceMention | None]] = []
+    for size in sizes:
+        pairs.append((size, min(places, key=lambda mention: gap(size, mention))))
+    for mention in places:
+        if not any(mention is taken for _, taken in pairs):
+            nearest = min(sizes, key=lambda size: gap(size, mention))
+            low, high = sorted((nearest.first, mention.first))
+            has_own_noun = len(nouns) > len(sizes) or "one" in stems[low:high]
+            is_group = nearest.is_range or any(_is_plural(cue, stems) for cue in nouns)
+            if has_own_noun or is_group:
+                pairs.append((None if has_own_noun else nearest, mention))
+    return pairs
+
+
+def _is_plural(noun: Cue, stems: list[str]) -> bool:
+    return noun.end - noun.start > len(" ".join(stems[noun.first : noun.stop]))
+
+
+def _count(statement: Statement, noun: Cue) -> int:
+    if counted := _TIMES.search(statement.text):
+        return int(counted[1] or counted[2])
+    if not _is_plural(noun, statement.stems) or noun.value == "mass":
+        return 1
+    for at in reversed(range(max(0, noun.first - 9), noun.first)):
+        stem = statement.stems[at]
+        if not any(length.first <= at < length.stop for length in statement.lengths):
+            count = int(stem) if stem.isdecimal() and len(stem) < 3 else _COUNTS.get(stem, 0)
+            if count > 1:
+                return count
+    return 2  # "Several": at least.
+
+
+def _give_labels(found: list[Sighting], sizes: list[Length | None], statement: Statement) -> None:
+    mentioned = statement.mentioned_labels()
+    flat = [label for _, labels in mentioned for label in labels]
+    if len(flat) == len(found):
+        for sighting, label in zip(found, flat):
+            sighting.labels = (label,)
+    elif flat:
+        for sighting, size in zip(found, sizes):
+            after = (labels for at, labels in mentioned if not size or at > size.start)
+            sighting.labels = next(after, mentioned[-1][1])
+    elif last_cell := re.search(r"(?:[|\t]| {2}) ?([A-L])[ |]*$", statement.text.rstrip()):
+        found[0].labels = (last_cell[1],)
+    elif statement.labels and statement.labels[0].isalpha():
+        for sighting in found:
+            sighting.labels = statement.labels
+
+
+@dataclass
+class _Columns:
+    """A table whose heading gives the unit, so that its rows hold bare numbers."""
+
+    scale: int
+    after_place: bool
+    skipped: int  # Columns of numbers between the place and the size.
+
+    @staticmethod
+    def of(statement: Statement) -> "_Columns | None":
+        stems = statement.stems
+        size = next((at for at, stem in enumerate(stems) if stem in ("size", "diameter")), None)
+        place = next((at for at, s in enumerate(stems) if s in _PLACE_KEYS or s == "where"), None)
+        if size is None or place is None or statement.lengths or statement.all(Kind.SITE):
+            return None
+        between = stems[min(size, place) : max(size, place)]
+        skipped = sum(
+            stem in ("no", "number", "#", "n", "count", "many", "qty") for stem in between
+        )
+        return _Columns(10 if "cm" in stems[size : size + 4] else 1, place < size, skipped)
+
+    def size_in(self, statement: Statement, mention: PlaceMention) -> list[Length]:
+        stems = statement.stems
+        side = (
+            range(mention.stop, len(stems))
+            if self.after_place
+            else range(mention.first - 1, -1, -1)
+        )
+        numbers = [at for at in side if stems[at][0].isdecimal() and float(stems[at]) > 0]
+        if len(numbers) <= self.skipped:
+            return []
+        at = numbers[self.skipped]
+        end = statement.start + len(statement.text.rstrip())
+        return [
+            Length(float(stems[at]) * self.scale, Role.UNTAGGED, at, at + 1, statement.start, end)
+        ]
