@@ -20,6 +20,8 @@ COMMAND_MODULES = [
     "annotator.cli.workspace",
     "annotator.cli.models",
     "annotator.cli.exchange",
+    "annotator.cli.demo",
+    "annotator.cli.doctor",
 ]
 
 _HELP = """Reads pathology reports and suggests registry codes for people to confirm.
@@ -47,6 +49,9 @@ def window(
     database: DatabaseOption = None,
 ) -> None:
     """Open the window, importing any paths given. The same as giving no command."""
+    from annotator.ui.display import check_display
+
+    check_display()
     from annotator.ui.app import open_window
 
     open_window(workspace, paths or [], database)

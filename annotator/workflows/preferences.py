@@ -14,12 +14,18 @@ def default_folder() -> Path:
     return user_data_path(APPLICATION, appauthor=False) / "workspace"
 
 
+def demo_folder() -> Path:
+    return default_folder().with_name("demo")
+
+
 def last_folder() -> Path:
     return Path(_remembered().get("workspace") or default_folder())
 
 
 def remember_folder(folder: Path) -> None:
-    _remember("workspace", str(folder.resolve()))
+    # After a demo, real reports must not land among the fictional ones.
+    if folder.resolve() != demo_folder().resolve():
+        _remember("workspace", str(folder.resolve()))
 
 
 def coder_name() -> str:
