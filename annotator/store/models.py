@@ -155,8 +155,9 @@ def taught_by(tx: Transaction, report_ids: Sequence[int]) -> list[str]:
 @read_only
 def labels_since_retraining(tx: Transaction) -> dict[str, int]:
     """Counts of reports: by part signed, "any" part, "corrected", and "labelled" of all time."""
-    since = tx.scalar(select(func.max(_models.labels_as_of))) or ""
-    decisions, outcomes, worklist = tables.decisions.c, tables.outcomes.c, tables.worklist.c
+    since = _last_retraining(tx)
+    decisions, worklist = tables.decisions.c, tables.worklist.c
+    labelled = tx.scalar(select(func.count()).where(worklist.labelled))
     signed = select(func.count(decisions.report_id.distinct())).where(
         decisions.at > since,
         decisions.holder == "",
@@ -165,17 +166,33 @@ def labels_since_retraining(tx: Transaction) -> dict[str, int]:
         .where(worklist.report_id == decisions.report_id, worklist.labelled)
         .exists(),
     )
-    corrected = select(func.count(outcomes.report_id.distinct()))
+    any_part = signed.where(decisions.part.in_([part.value for part in Part]))
     counts = {
         part.value: tx.scalar(signed.where(decisions.part == part.value))
         for part in Part
         if part is not Part.CODES
     }
     return counts | {
-        "any": tx.scalar(signed),
-        "corrected": tx.scalar(corrected.where(outcomes.corrected, outcomes.at > since)),
-        "labelled": tx.scalar(select(func.count()).where(worklist.labelled)),
+        "any": tx.scalar(any_part) if since else labelled,
+        "corrected": corrected_since_retraining(tx),
+        "labelled": labelled,
     }
+
+
+@read_only
+def corrected_since_retraining(tx: Transaction, enough: int | None = None) -> int:
+    """Counts reports, and stops at `enough`."""
+    outcomes = tables.outcomes.c
+    corrected = select(outcomes.report_id).where(
+        outcomes.corrected, outcomes.at > _last_retraining(tx)
+    )
+    return tx.scalar(
+        select(func.count()).select_from(corrected.distinct().limit(enough).subquery())
+    )
+
+
+def _last_retraining(tx: Transaction) -> str:
+    return tx.scalar(select(func.max(_models.labels_as_of))) or ""
 
 
 @read_only

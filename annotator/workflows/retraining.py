@@ -15,6 +15,12 @@ CORRECTIONS_FOR_A_REMINDER = 25
 _DEFAULTS = RetrainSettings()
 
 
+def is_due(workspace: Workspace) -> bool:
+    """Quick enough to ask after every confirmation, which `news` is not."""
+    enough = CORRECTIONS_FOR_A_REMINDER
+    return workspace.run(models.corrected_since_retraining, enough) >= enough
+
+
 def news(workspace: Workspace) -> TrainingNews:
     from annotator.training.estimate import expected_seconds
 
@@ -29,7 +35,7 @@ def news(workspace: Workspace) -> TrainingNews:
         new_sections=counts[Part.SECTIONS],
         more_needed=more_needed,
         expected_seconds=expected_seconds(counts["labelled"]),
-        due=not more_needed and counts["corrected"] >= CORRECTIONS_FOR_A_REMINDER,
+        due=is_due(workspace),
     )
 
 

@@ -1,10 +1,14 @@
 import pytest
+from msgspec.structs import replace
 from typer.testing import CliRunner
 
 from annotator.cli import models as model_commands
 from annotator.cli import workspace as workspace_commands
 from annotator.domain.errors import AnnotatorError
-from annotator.store import worklist
+from annotator.domain.models import Comparison, FieldComparison, Retrained, Verdict
+from annotator.store import models, worklist
+from annotator.suggesting.model_files import bundled_files, bundled_manifest
+from annotator.workflows import retraining
 from annotator.workflows.workspace import Workspace, needs_passphrase
 from tests.filling import add_report
 from tests.store.test_models import add_model
@@ -48,3 +52,16 @@ def test_models_are_listed_and_deleted(workspace):
     assert own.startswith("  house") and bundled.startswith("*")
     model("delete", "house")
     assert model("list").splitlines() == [bundled]
+
+
+@pytest.mark.parametrize("verdict", Verdict)
+def test_retrain_activates_only_a_model_shown_to_be_better(workspace, monkeypatch, verdict):
+    site = FieldComparison("site", 40, 0.5, 0.75, 0.1, 0.4)
+    manifest = replace(
+        bundled_manifest(), version="new", comparison=Comparison(verdict, "", (site,), ())
+    )
+    trained = Retrained(bundled_files(), manifest, (), (), ())
+    monkeypatch.setattr(retraining, "run_in_background", lambda *_, progress: trained)
+    said = run(workspace.folder, "retrain", "--activate", commands=model_commands.commands).stdout
+    assert "0.500   0.750" in said and verdict.value in said
+    assert workspace.run(models.active) == ("new" if verdict is Verdict.BETTER else None)
