@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QApplication,
@@ -14,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from annotator.domain.review import ReportView
 from annotator.domain.sizes import Size
-from annotator.domain.worklist import TO_REVIEW, Query
+from annotator.domain.worklist import TO_REVIEW, Query, State
 from annotator.ui import theme
 from annotator.ui.codes.panel import CodesPanel
 from annotator.ui.command import key_text
@@ -217,8 +218,7 @@ class Desk(QWidget):
         self._explain_idle()
         if view:
             self.viewer.mark_words(self.review.query.text.replace('"', " ").split())
-            if span := opening_span(view):
-                self.viewer.reveal(span, at_top=True)
+            self.viewer.open_at_diagnosis()
         self._wants_focus = not browsing
 
     def _refresh(self) -> None:
@@ -278,8 +278,11 @@ class Desk(QWidget):
             title, text = "Reading…", "The next report opens here as soon as it is ready."
         elif self.worklist.counts is None or self.worklist.model.rowCount():
             title, text = "No report is open", "Choose one from the list."
-        elif self.review.query.states == TO_REVIEW.states and not self.review.query.text:
-            title, text = "All reviewed", "Drop more reports on this window, or export your work."
+        elif replace(self.review.query, order=TO_REVIEW.order, descending=False) == TO_REVIEW:
+            counts = self.worklist.counts
+            left = [f"{counts[s]:,} {s}" for s in (State.FLAGGED, State.ADJUDICATE) if counts[s]]
+            title = f"All reviewed, but for {' and '.join(left)}" if left else "All reviewed"
+            text = "Drop more reports on this window, or export your work."
         else:
             title, text = "Nothing in this list", "Change the search or the filters."
         self.idle.title.setText(title)

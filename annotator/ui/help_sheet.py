@@ -18,7 +18,7 @@ Sheet = dict[str, list[tuple[str, str]]]
 # Plain keys depend on what has the focus, so they belong to the panels and not to a menu.
 PANEL_KEYS: Sheet = {
     "On a field": [
-        ("Arrows", "Move between fields"),
+        ("Arrows, Home, End", "Move between fields"),
         ("1 to 9", "Take the alternative with that key"),
         ("0", "Back to the suggested site or histology"),
         ("Type, or Enter", "Search for a code, or give a value"),

@@ -1,17 +1,23 @@
 """Who changed what on this report, when, and what had been suggested."""
 
-from PySide6.QtWidgets import QListWidget, QListWidgetItem
+from collections.abc import Iterator, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame
 
 from annotator.domain.fields import Field
-from annotator.domain.review import FieldChange, HistoryEntry
+from annotator.domain.review import FieldChange, HistoryEntry, labels_of
 from annotator.store import history
-from annotator.ui import theme
+from annotator.store.answers import NONE, answers
 from annotator.ui.codes.looks import NAMES
 from annotator.ui.panel import Panel
 from annotator.ui.review import Review
 from annotator.ui.viewer.viewer import Viewer
-from annotator.ui.widgets import column, named
-from annotator.ui.wording import local_time, sentence
+from annotator.ui.widgets import STRETCH, Label, column, empty, frame, named, row, scrolling
+from annotator.ui.wording import counted, local_time, sentence
+
+MOST_SHOWN = 60
+OTHER_NAMES = {"crc_status": "Colorectal status"}
 
 
 class HistoryPanel(Panel):
@@ -20,39 +26,80 @@ class HistoryPanel(Panel):
 
     def __init__(self, review: Review, viewer: Viewer) -> None:
         super().__init__(review, viewer)
-        self.list = named(QListWidget(), "History of this report")
-        self.list.setWordWrap(True)
-        self.list.setSpacing(2)
-        self.list.setProperty("kind", "bare")
-        self.list.setVerticalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-        self.setLayout(column(self.list, margin=6))
+        self.cards: list[QFrame] = []
+        self._column = column(gap=6)
+        self.area = named(scrolling(column(self._column, STRETCH, margin=10)), "Report's history")
+        self.area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setLayout(column(self.area))
 
     def start(self) -> None:
-        self.list.clear()
+        self._show([])
 
     def refresh(self) -> None:
         if view := self.review.view:
             self.review.look_up(history.of_report, view.id, self._show)
 
     def focus_work(self) -> None:
-        self.list.setFocus()
+        self.area.setFocus()
 
-    def _show(self, entries: list[HistoryEntry]) -> None:
-        self.list.clear()
-        for entry in sorted(entries, key=lambda entry: -entry.event_id):
-            model = f"  ·  model {entry.model_version}" if entry.model_version else ""
-            lines = [
-                sentence(entry.action) + " (undone)" * entry.undone,
-                f"{entry.coder}  ·  {local_time(entry.at)}{model}",
-                *map(_change_text, entry.changes),
-            ]
-            item = QListWidgetItem("\n".join(lines), self.list)
-            if entry.undone:
-                item.setForeground(theme.colour("muted"))
+    def _show(self, entries: Sequence[HistoryEntry]) -> None:
+        empty(self._column)
+        view = self.review.view
+        standing = answers(labels_of(view.suggestion)) if view and view.suggestion else {}
+        told = [(entry, list(_lines(entry, standing))) for entry in entries]
+        self.cards = [_card(entry, lines) for entry, lines in reversed(told[-MOST_SHOWN:])]
+        for card in self.cards:
+            self._column.addWidget(card)
+        if earlier := told[:-MOST_SHOWN]:
+            text = f"The exported audit trail has {counted(len(earlier), 'earlier step')}."
+            self._column.addWidget(Label(text, "caption", wrap=True))
 
 
-def _change_text(change: FieldChange) -> str:
-    name = NAMES[Field(change.field)] if change.field in NAMES else sentence(change.field)
-    values = f"{change.before} → {change.after or 'none'}" if change.before else change.after
-    differs = change.suggested and change.suggested != change.after
-    return f"{name}: {values}" + (f" (suggested: {change.suggested})" if differs else "")
+def _card(entry: HistoryEntry, lines: list[str]) -> QFrame:
+    title = sentence(entry.action) + " (undone)" * entry.undone
+    who = f"{entry.coder}, {local_time(entry.at)}"
+    heading = row(
+        Label(title, "muted" if entry.undone else "strong"), STRETCH, Label(who, "caption")
+    )
+    content = column(heading, *(Label(line, wrap=True) for line in lines), gap=2)
+    if entry.model_version:
+        content.addWidget(Label(f"Suggested by model {entry.model_version}", "caption"))
+    return named(frame(content, "card", (10, 7)), "\n".join([title, who, *lines]))
+
+
+def _lines(entry: HistoryEntry, standing: dict[str, str]) -> Iterator[str]:
+    """A first edit is stored whole, so `standing` follows the answers to tell what it changed."""
+    if entry.action.startswith(("Undo", "Redo")):
+        return
+    as_suggested = []
+    for change in entry.changes:
+        before = change.before or standing.get(change.field, "")
+        if entry.action.startswith("Confirm") and not entry.undone:
+            standing[change.field] = change.after
+        if change.suggested == change.after != "":
+            as_suggested += [f"{_name(change.field)} {change.after}"] * (change.after != NONE)
+        elif change.suggested:
+            yield f"{_name(change.field)}: {change.after or NONE} (suggested: {change.suggested})"
+        elif not change.after and change.field in standing:
+            if change.before != standing[change.field]:
+                yield _difference(FieldChange(change.field, change.before, standing[change.field]))
+        elif before != change.after:
+            yield _difference(FieldChange(change.field, before, change.after))
+    if as_suggested:
+        yield f"As suggested: {', '.join(as_suggested)}"
+
+
+def _difference(change: FieldChange) -> str:
+    before, after = change.before, change.after
+    if change.field in ("sizes", "sections"):
+        old, new = before.split(", "), after.split(", ")
+        before = ", ".join(item for item in old if item not in new)
+        after = ", ".join(item for item in new if item not in old)
+    return f"{_name(change.field)}: {f'{before} → ' * bool(before)}{after or NONE}"
+
+
+def _name(key: str) -> str:
+    """A second tumour's fields are named as in "site 2"."""
+    field, _, number = key.partition(" ")
+    name = NAMES[Field(field)] if field in NAMES else OTHER_NAMES.get(field, sentence(field))
+    return f"{name} of tumour {number}" if number.isdigit() else f"{name} {number}".strip()

@@ -24,6 +24,12 @@ class Line:
         flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
         self._painter.drawText(place, flags | Qt.TextFlag.TextSingleLine, fitted)
 
+    def text_before(self, text: str, tone: str, font: QFont, room: int) -> None:
+        """Context that leads up to something, so that its start is what gives way."""
+        self._painter.setFont(font)
+        fitted = self._painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideLeft, room)
+        self.text(fitted, tone, font, gap=0)
+
     def icon(self, name: str, tone: str, right: bool = False, size: int = 15) -> None:
         theme.icon(name, tone).paint(self._painter, self._square(size, right, 3))
 

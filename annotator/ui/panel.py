@@ -65,9 +65,9 @@ class Unseen:
         self._bar.setValue(0)
         self._reached = 0
 
-    def bring_into_view(self) -> bool:
-        """Whether there was anything more to show."""
-        if self._reached >= self._bar.maximum() - self.SLACK:
+    def bring_into_view(self, unsigned: int = 0) -> bool:
+        """Whether there was more to show. The last `unsigned` pixels hold nothing to sign."""
+        if self._reached >= self._bar.maximum() - self.SLACK - unsigned:
             return False
         self._bar.setValue(self._reached + self._bar.pageStep() * 9 // 10)
         return True

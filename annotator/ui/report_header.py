@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame
 from annotator.domain.review import ReportView
 from annotator.domain.worklist import State
 from annotator.store import reports
+from annotator.ui.command import key_text
 from annotator.ui.review import Review, file_name
 from annotator.ui.theme import Tone
 from annotator.ui.viewer.viewer import Viewer
@@ -77,7 +78,7 @@ class ReportHeader(QFrame):
             who.facility,
             "" if file_name(view.file) == self.name.text() else file_name(view.file),
         ]
-        self.details.setText("  ·  ".join(filter(None, details)))
+        self.details.setText("  ·  ".join(filter(None, details)) or "No patient details were found")
         self.state.say(sentence(view.state), STATE_LOOKS[view.state][1])
 
     def _fold(self) -> None:
@@ -110,13 +111,9 @@ class ReportHeader(QFrame):
         if view.state is State.RECHECK:
             text = "What this decision rested on has changed. Check it, and confirm again."
             yield text, Tone.WARNING, []
-        if addenda := [s for s in editing.sections_to_show(view) if s.addendum]:
-            show = partial(viewer.reveal, addenda[0], at_top=True)
-            yield (
-                "There is an addendum, which may change the diagnosis.",
-                Tone.ACCENT,
-                [("Show", show)],
-            )
+        if any(section.addendum for section in editing.sections_to_show(view)):
+            show: Offer = (f"Show  {key_text('Ctrl+D')}", run["addendum"].trigger)
+            yield "There is an addendum, which may change the diagnosis.", Tone.ACCENT, [show]
         for warning in view.warnings:
             named = re.search(r"\bpages? (\d+)", warning, re.IGNORECASE)
             page = [("Show", partial(viewer.go_to_page, int(named[1]) - 1))] if named else []

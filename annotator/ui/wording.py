@@ -9,7 +9,7 @@ def counted(number: int, noun: str, plural: str = "") -> str:
 
 def percent(share: float) -> str:
     """Rounded down, and never 100: a suggestion is not a certainty."""
-    return f"{min(int(share * 100), 99)}%"
+    return f"{min(int(share * 100), 99)}%" if share >= 0.01 else "<1%"
 
 
 def duration(seconds: float) -> str:

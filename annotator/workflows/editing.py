@@ -13,12 +13,14 @@ from annotator.domain.sizes import Size
 from annotator.domain.suggestion import Suggestion, TumourSuggestion
 from annotator.domain.text import Section, Span
 from annotator.suggesting.measurements import find_measurements, size_of
+from annotator.vocabulary.catalogue import default_catalogue
 from annotator.vocabulary.checks import warnings_for
 from annotator.vocabulary.grades import registry_grade
 from annotator.vocabulary.reportability import reportable
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)?|[^\W\d]+|\S")
 _EDGE_REACH = 200
+UNPAIRED, UNKNOWN_SIDE = "0", "9"
 
 
 def paired_suggestions(
@@ -47,20 +49,27 @@ def with_value(
     evidence: Sequence[Span] = (),
     suggestion: Suggestion | None = None,
 ) -> Labels:
-    """Words that supported the old value are dropped: they are no evidence for the new one."""
+    """The side and the registry grade follow. Evidence for an old value goes with it."""
     before = _tumour(labels, position)
     suggested = dict(enumerate(paired_suggestions(labels, suggestion))).get(position)
-    if not evidence and before.values.get(field) == value:
-        evidence = before.evidence.get(field, ())
-    elif not evidence and suggested and field in suggested.fields:
-        evidence = suggested.fields[field].evidence if suggested.code(field) == value else ()
     values = before.values | {field: value}
+    if field is Field.SITE and value and Field.LATERALITY in values:
+        values[Field.LATERALITY] = _side_at(value, before, suggested)
     graded = _derived_grade(values)
-    follows = before.values.get(Field.REGISTRY_GRADE, "") == _derived_grade(before.values)
+    if Field.REGISTRY_GRADE in before.values:
+        follows = before.values[Field.REGISTRY_GRADE] == _derived_grade(before.values)
+    else:
+        follows = field is Field.GRADE and graded is not None
     if follows and field is not Field.REGISTRY_GRADE:
         values[Field.REGISTRY_GRADE] = graded
-    spans = {name: kept for name, kept in before.evidence.items() if name is not field}
-    spans |= {field: tuple(evidence)} if evidence else {}
+    spans = {
+        f: kept for f, kept in before.evidence.items() if values.get(f) == before.values.get(f)
+    }
+    for name, offered in suggested.fields.items() if suggested else ():
+        if offered.evidence and before.values.get(name) != offered.code == values.get(name):
+            spans[name] = offered.evidence
+    if evidence:
+        spans[field] = tuple(evidence)
     return _with_tumour(labels, position, replace(before, values=values, evidence=spans))
 
 
@@ -204,6 +213,20 @@ def _tumour(labels: Labels, position: int) -> TumourLabels:
 def _with_tumour(labels: Labels, position: int, tumour: TumourLabels) -> Labels:
     tumours = labels.tumours or ()
     return replace(labels, tumours=(*tumours[:position], tumour, *tumours[position + 1 :]))
+
+
+def _side_at(site: str, before: TumourLabels, suggested: TumourSuggestion | None) -> str | None:
+    """An organ with no side takes none, and going back to a paired one brings its side back."""
+    side, old_site = before.values[Field.LATERALITY], before.values.get(Field.SITE)
+    pairing = default_catalogue().pairing
+    if not old_site or pairing(site) == pairing(old_site):
+        return side
+    if pairing(site) == "no":
+        return UNPAIRED
+    if pairing(site) == "yes" and side == UNPAIRED:
+        offered = suggested.code(Field.LATERALITY) if suggested else None
+        return UNKNOWN_SIDE if offered in (None, UNPAIRED) else offered
+    return side
 
 
 def _derived_grade(values: dict[Field, str | None]) -> str | None:

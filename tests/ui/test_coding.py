@@ -126,7 +126,7 @@ def test_focus_and_evidence_lead_to_each_other(desk):
     press(desk, "Down")
     assert desk.viewer.is_in_view(span_of(CASE, "Invasive ductal"))
     press(desk, "Down")
-    assert "right breast" in desk.codes.details.against.text()
+    assert "carcinoma of the right breast" in desk.codes.details.against.accessibleName()
 
     point = desk.viewer.scan.rects_of(span_of(CASE, "grade 2"))[0].center().toPoint()
     QTest.mouseClick(desk.viewer.scan.viewport(), Qt.MouseButton.LeftButton, pos=point)
@@ -150,6 +150,8 @@ def test_a_doubtful_field_takes_the_keyboard(new_window, workspace, add_report):
     assert "Grade: 2" in QApplication.focusWidget().accessibleName()
     assert "doubtful" in QApplication.focusWidget().accessibleName()
     assert "2026 is assumed" in desk.codes.summary.text()
+    press(desk, "End", "Ctrl+Space")
+    assert desk.codes.place == Place(0, Field.GRADE)
 
 
 def test_checks_warn_and_do_not_block(desk):
@@ -173,13 +175,29 @@ def test_tumours_are_added_and_removed(desk):
 
 
 def test_a_tumour_below_the_fold_is_shown_before_it_is_signed(new_window, workspace, add_report):
-    report = add_report(CASE, suggestion_of_case(tumours=suggestion_of_case().tumours * 2))
+    report = add_report(CASE, suggestion_of_case(tumours=suggestion_of_case().tumours * 3))
     desk = new_window(workspace).desk
     press(desk, "Ctrl+Return")
     assert saved(desk, report).decisions == {}
     assert "more below" in notices(desk)
     press(desk, "Ctrl+Return")
-    assert len(saved(desk, report).decisions[Part.CODES].labels.tumours) == 2
+    assert len(saved(desk, report).decisions[Part.CODES].labels.tumours) == 3
+
+
+def test_two_tumours_fit_a_small_screen(new_window, workspace, add_report):
+    report = add_report(CASE, suggestion_of_case(tumours=suggestion_of_case().tumours * 2))
+    desk = new_window(workspace).desk
+    assert not any(cell.visibleRegion().isEmpty() for cell in desk.codes.cells.values())
+    press(desk, "Ctrl+Return")
+    assert saved(desk, report).state is State.CONFIRMED
+
+
+def test_the_side_follows_the_site(desk):
+    write("C54.1")
+    press(desk, "Return")
+    assert values(saved(desk))[Field.LATERALITY] == "0"
+    press(desk, "0")
+    assert saved(desk).draft is None
 
 
 def test_not_reportable_clears_the_tumour_and_can_be_taken_back(desk):
@@ -223,7 +241,8 @@ def test_a_draft_and_its_undo_survive_a_restart(desk, new_window, workspace_fold
 
 def test_the_history_says_who_changed_what_from_which_suggestion(desk):
     press(desk, "1", "Ctrl+Shift+Return", "Ctrl+4")
-    latest = desk.history.list.item(0).text()
+    latest, edit, _ = (card.accessibleName() for card in desk.history.cards)
+    assert edit.splitlines()[2:] == ["Site: C50.4 → C50.9"]
     assert "Confirm codes" in latest and "first" in latest
     assert "C50.9 (suggested: C50.4)" in latest
     press(desk, "Ctrl+1")

@@ -39,7 +39,7 @@ def drop(window, *paths):
         Qt.KeyboardModifier.NoModifier,
     )
     point = QPointF(600, 300)
-    QApplication.sendEvent(window, QDragEnterEvent(point.toPoint(), *how))
+    QApplication.sendEvent(window, QDragEnterEvent(point, *how))
     QApplication.sendEvent(window, QDropEvent(point, *how))
     finish(window)
 

@@ -83,6 +83,12 @@ def test_pages_by_key_and_by_thumbnail(desk):
     assert desk.viewer.page_label.text() == f"Page 1 of {pages}"
 
 
+def test_a_key_goes_round_the_sections_that_matter(desk):
+    for heading in ("COMMENT", "FINAL DIAGNOSIS"):
+        press(desk, "Ctrl+J")
+        assert desk.viewer.is_in_view(span_of(CASE, heading))
+
+
 def test_a_section_is_corrected_by_keyboard_and_only_that_stretch_is_signed(desk):
     press(desk, "Shift+F4", "Shift+End", "Ctrl+K", "G", "Return")
     heading = span_of(CASE, "FINAL DIAGNOSIS:")
@@ -92,12 +98,23 @@ def test_a_section_is_corrected_by_keyboard_and_only_that_stretch_is_signed(desk
     assert kinds == ["history", "gross", "diagnosis", "comment"]
 
 
+@pytest.mark.parametrize("kind", [SectionKind.DIAGNOSIS, SectionKind.OTHER])
+def test_a_report_opens_on_its_finding_whatever_the_headings(
+    new_window, workspace, add_report, kind
+):
+    end = CASE.index("COMMENT")
+    sections = (Section(0, end, kind), Section(end, len(CASE), SectionKind.DIAGNOSIS))
+    add_report(CASE, suggestion_of_case(sections=sections))
+    assert new_window(workspace).desk.viewer.is_in_view(span_of(CASE, "Invasive ductal"))
+
+
 def test_an_addendum_is_pointed_out(new_window, workspace, add_report):
     addendum = Section(CASE.index("COMMENT"), len(CASE), SectionKind.COMMENT, addendum=True)
     add_report(CASE, suggestion_of_case(sections=(addendum,)))
     desk = new_window(workspace).desk
     assert "addendum" in banners(desk)
-    click(desk.header, "Show")
+    assert not desk.viewer.is_in_view(addendum)
+    press(desk, "Ctrl+D")
     assert desk.viewer.is_in_view(addendum)
 
 

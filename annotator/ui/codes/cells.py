@@ -1,16 +1,19 @@
 """A field's cell, and the card that holds one tumour's cells."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from annotator.domain.fields import LEARNED_FIELDS, Field
 from annotator.ui import theme
-from annotator.ui.codes.looks import COLOURS, ROWS
+from annotator.ui.codes.looks import COLOURS, FAIRLY_SURE, ROWS, SHORT_NAMES
 from annotator.ui.codes.slots import Place, Slot
-from annotator.ui.painting import box, two_lines
+from annotator.ui.painting import Line, box, two_lines
 from annotator.ui.widgets import STRETCH, Label, column, icon_button, row, tooltip
 from annotator.ui.wording import percent, sentence
+
+MAIN = (None, *LEARNED_FIELDS)
+WIDE = (None, Field.SITE, Field.HISTOLOGY)
 
 
 class Cell(QWidget):
@@ -24,7 +27,12 @@ class Cell(QWidget):
         self.current = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setFixedHeight(2 * self.fontMetrics().height() + 11)
+        self.set_compact(False)
+
+    def set_compact(self, compact: bool) -> None:
+        """On one line, so that several tumours fit a small screen."""
+        self._compact = compact
+        self.setFixedHeight(self.fontMetrics().height() * (1 if compact else 2) + 11 - 3 * compact)
 
     def show_slot(self, slot: Slot, current: bool, prefix: str) -> None:
         if (slot, current) != (self.slot, self.current):
@@ -46,35 +54,49 @@ class Cell(QWidget):
         self.typed.emit(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        slot, field = self.slot, self.slot.place.field
+        slot = self.slot
         fill = "warning_soft" if slot.needs_a_look else "hover" if self.underMouse() else "window"
         outline = theme.colour("accent" if self.hasFocus() else "edge") if self.current else None
-        main = field is None or field in LEARNED_FIELDS
-        small, plain = theme.font(0.87), theme.font()
         with QPainter(self) as painter:
             box(painter, self.rect(), theme.colour(fill), outline, width=2)
-            upper, lower = two_lines(painter, self.rect().adjusted(8, 4, -7, -5))
-            if slot.other_source:
-                upper.icon("file-move-outline", "accent", right=True)
-            if slot.changed:
-                upper.icon("pencil", "accent", right=True, size=13)
-            elif slot.confidence is not None and main:
-                tone = "warning" if slot.doubtful else "muted"
+            if self._compact:
+                upper = lower = Line(painter, self.rect().adjusted(6, 0, -4, 0))
+            else:
+                upper, lower = two_lines(painter, self.rect().adjusted(8, 4, -7, -5))
+            self._paint_signs(upper, lower)
+            self._paint_words(upper, lower)
+
+    def _paint_signs(self, upper: Line, lower: Line) -> None:
+        slot, field = self.slot, self.slot.place.field
+        roomy = field in WIDE or not self._compact
+        if slot.other_source:
+            lower.icon("file-move-outline", "accent", right=True)
+        if slot.warnings:
+            lower.icon("alert-outline", "warning", right=True)
+        if slot.changed:
+            (upper if field in MAIN else lower).icon("pencil", "accent", right=True, size=13)
+        elif slot.confidence is not None and field in MAIN:
+            tone = "warning" if slot.doubtful else "muted"
+            if roomy:
                 font = theme.font(0.87, bold=slot.doubtful)
                 upper.text(percent(slot.confidence), tone, font, right=True, gap=2)
-                if slot.doubtful:
-                    upper.icon("help-circle-outline", tone, right=True, size=14)
-            if slot.warnings:
-                lower.icon("alert-outline", "warning", right=True)
-            if field in LEARNED_FIELDS:
-                upper.swatch(COLOURS[field])
-            upper.text(slot.caption, "muted", small)
-            if slot.quote and field in (Field.SITE, Field.HISTOLOGY):
-                upper.text(f"“{slot.quote}”", "muted", small)
-            given = slot.value is not None
-            code = sentence(slot.code) if field is Field.PROCEDURE else slot.code
-            lower.text(code, "text" if given else "muted", theme.font(bold=given and main))
-            lower.text(slot.name, "text" if main and field else "muted", plain)
+            if slot.doubtful:
+                upper.icon("help-circle-outline", tone, right=True, size=14)
+        elif slot.value and (slot.confidence or 1) < FAIRLY_SURE and field != Field.REGISTRY_GRADE:
+            lower.icon("help-circle-outline", "warning", right=True, size=13)
+
+    def _paint_words(self, upper: Line, lower: Line) -> None:
+        slot, field, small = self.slot, self.slot.place.field, theme.font(0.87)
+        if field in LEARNED_FIELDS:
+            upper.swatch(COLOURS[field])
+        caption = SHORT_NAMES.get(field, slot.caption) if self._compact else slot.caption
+        upper.text(caption, "muted", small, gap=4 if self._compact else 6)
+        if slot.quote and field in WIDE and not self._compact:
+            upper.text(f"“{slot.quote}”", "muted", small)
+        given = slot.value is not None
+        code = sentence(slot.code) if field is Field.PROCEDURE else slot.code
+        lower.text(code, "text" if given else "muted", theme.font(bold=given and field in MAIN))
+        lower.text(slot.name, "text" if field in LEARNED_FIELDS else "muted", theme.font())
 
 
 class TumourCard(QWidget):
@@ -85,6 +107,7 @@ class TumourCard(QWidget):
         self.rows = [[Cell(Place(position, field)) for field in line] for line in ROWS]
         self.heading = Label(f"Tumour {position + 1}", "strong")
         remove = icon_button("close", f"Remove tumour {position + 1}", self.removed.emit)
+        remove.setIconSize(QSize(14, 14))
         remove.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         title = row(self.heading, STRETCH, remove)
         title.setContentsMargins(2, 0, 0, 0)

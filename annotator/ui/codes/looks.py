@@ -5,6 +5,8 @@ from annotator.ui.viewer.marks import BLUE, GREEN, GREY, ORANGE, PURPLE, TEAL
 
 # Below this a suggestion draws the eye.
 SURE = 0.9
+# Values that are only copied from the report are never very sure, and stay quiet above this.
+FAIRLY_SURE = 0.8
 
 NAMES = {
     Field.SITE: "Site",
@@ -20,6 +22,15 @@ NAMES = {
     Field.PM: "pM",
     Field.NODES_POSITIVE: "Nodes +",
     Field.NODES_EXAMINED: "Examined",
+}
+
+# For cells of one line.
+SHORT_NAMES: dict[Field | None, str] = {
+    Field.PROCEDURE: "Proc.",
+    Field.DIAGNOSIS_DATE: "Date",
+    Field.REGISTRY_GRADE: "Reg. grade",
+    Field.NODES_POSITIVE: "N+",
+    Field.NODES_EXAMINED: "of",
 }
 
 COLOURS = dict.fromkeys(Field, GREY) | {

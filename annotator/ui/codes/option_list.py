@@ -33,7 +33,7 @@ class OptionList(QListView):
 
     def show_options(self, options: Sequence[Option], ticked: str | None = None) -> None:
         self.options, self.ticked = options, ticked
-        self._names.setStringList([f"{o.code} {o.name} {o.note}".strip() for o in options])
+        self._names.setStringList([f"{o.code} {o.name} {o.confidence}".strip() for o in options])
 
     @property
     def highlighted(self) -> Option | None:
@@ -67,14 +67,12 @@ class _Delegate(QStyledItemDelegate):
         line = Line(painter, option.rect.adjusted(5, 0, -6, 0))
         if any(other.key for other in self._list.options):
             line.key_cap(shown.key)
-        if len(shown.note) <= 4:
-            line.text(shown.note, "muted", theme.font(0.87), right=True)
+        line.text(shown.confidence, "muted", theme.font(0.87), right=True)
         if shown.value is not None and shown.value == self._list.ticked:
             line.icon("check", "accent", right=True)
         if shown.code != shown.key or not shown.name:
             code = sentence(shown.code) if shown.code.replace(" ", "").isalpha() else shown.code
             line.text(code, "text", theme.font(bold=bool(shown.name)))
         line.text(shown.name, "text", theme.font())
-        if len(shown.note) > 4:
-            line.text(shown.note, "muted", theme.font(0.87))
+        line.text(shown.note, "muted", theme.font(0.87))
         painter.restore()

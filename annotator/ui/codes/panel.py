@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from annotator.domain.fields import LEARNED_FIELDS, Field, size_text
+from annotator.domain.fields import Field, size_text
 from annotator.domain.labels import Labels
 from annotator.domain.review import Part, ReportView, labels_of, part_of
 from annotator.domain.text import Span
 from annotator.ui.codes.cells import Cell, TumourCard
 from annotator.ui.codes.details import Details
-from annotator.ui.codes.looks import COLOURS
+from annotator.ui.codes.looks import COLOURS, ROWS
 from annotator.ui.codes.picker import Picker
 from annotator.ui.codes.slots import (
     CODED_ONLY,
@@ -35,7 +35,9 @@ from annotator.ui.widgets import ElidedLabel, Label, column, scrolling
 from annotator.ui.wording import one_line
 from annotator.workflows import editing
 
+DETAIL_LINES = 5
 ACROSS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+ENDS = {Qt.Key.Key_Home: 0, Qt.Key.Key_End: -1}
 DOWN = {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}
 COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 
@@ -90,7 +92,7 @@ class CodesPanel(Panel):
         self.slots = slots_of(self.review)
         had_focus = isinstance(QApplication.focusWidget(), Cell)
         if self._starting or self.place not in self.slots:
-            self.place = self._first_to_look_at()
+            self.place, self._passage = self._first_to_look_at(), 0
         self._starting = False
         tumours = len({place.tumour for place in self.slots if place.field})
         while len(self._cards) < tumours:
@@ -124,9 +126,14 @@ class CodesPanel(Panel):
         ]
         for place, slot in self.slots.items():
             here = place == self.place
-            if place.field and (here or place.field in LEARNED_FIELDS):
+            # One colour on a word, since two mix to mud; but site and histology always show.
+            always = here or place.field in (Field.SITE, Field.HISTOLOGY)
+            spans = [
+                s for s in slot.evidence if always or not any(s.overlaps(m.span) for m in marks)
+            ]
+            if place.field:
                 colour = COLOURS[place.field]
-                marks += [Mark(s, colour, slot.caption, place, focused=here) for s in slot.evidence]
+                marks += [Mark(span, colour, slot.caption, place, focused=here) for span in spans]
             if here or slot.doubtful:
                 marks += [Mark(s, RED, "Against", place, Style.DASHED, here) for s in slot.against]
         return marks
@@ -140,7 +147,7 @@ class CodesPanel(Panel):
         return True
 
     def confirm(self, move_on: bool) -> None:
-        if self._unseen.bring_into_view():
+        if self._unseen.bring_into_view(self.summary.height() * self.summary.isVisible()):
             self.review.notices.hint("There was more below. Confirm again when you have seen it.")
         else:
             self.review.confirm_codes(move_on)
@@ -148,13 +155,22 @@ class CodesPanel(Panel):
     def move_to(self, place: Place, reveal: bool = True) -> None:
         if place not in self.slots:
             return
-        self.place, self._passage = place, 0
+        self.place = place
+        # The page stays still if some of the evidence is already in view.
+        seen = (n for n, s in enumerate(self.slots[place].evidence) if self.viewer.is_in_view(s))
+        self._passage = next(seen, 0)
         self._show_slots()
         self.show_marks()
         self.focus_work()
         self.area.ensureWidgetVisible(self.cells[place], 0, 30)
         if reveal and (passages := self._passages()):
-            self.viewer.reveal(passages[0])
+            self.viewer.reveal(passages[self._passage])
+
+    def next_doubt(self) -> None:
+        places = list(self.slots)
+        after = places.index(self.place) + 1
+        waiting = (p for p in places[after:] + places[:after] if self.slots[p].needs_a_look)
+        self.move_to(next(waiting, self.place))
 
     def add_tumour(self) -> None:
         self.review.edit(editing.with_tumour_added(self.review.labels))
@@ -202,16 +218,24 @@ class CodesPanel(Panel):
     def _first_to_look_at(self) -> Place:
         fallback = Place(0, Field.SITE) if len(self.slots) > 1 else REPORTABILITY
         # Only the first tumour, so that the panel never opens scrolled past something.
-        doubtful = (p for p, slot in self.slots.items() if slot.needs_a_look and not p.tumour)
-        return next(doubtful, fallback)
+        doubtful = [p for p, slot in self.slots.items() if slot.needs_a_look and not p.tumour]
+        # Doubt about reportability mostly follows from doubt about a code.
+        return min(doubtful, key=lambda place: place.field is None, default=fallback)
 
     def _fit(self) -> None:
         """The cells come first, and the details have the rest."""
-        self._content.activate()
+        room = self.height() - DETAIL_LINES * self.details.options.row_height
+        tumours = len({place.tumour for place in self.slots if place.field})
+        roomy = 2 * self.fontMetrics().height() + 15
+        compact = tumours > 1 and (tumours * (len(ROWS) + 0.6) + 2) * roomy > room
+        for cell in self.cells.values():
+            cell.set_compact(compact)
+        for layout in (*(card.layout() for card in self._cards), self._content):
+            if layout:
+                layout.activate()
         wanted = self._content.totalHeightForWidth(self.width())
         wanted = max(wanted, self._content.minimumSize().height())
-        least = 5 * self.details.options.row_height
-        self.area.setMaximumHeight(max(0, min(wanted, self.height() - least)))
+        self.area.setMaximumHeight(max(0, min(wanted, room)))
 
     def _show_slots(self) -> None:
         for place, slot in self.slots.items():
@@ -220,7 +244,7 @@ class CodesPanel(Panel):
         for place in self.cells.keys() - self.slots.keys():
             self.cells[place].show_slot(Slot(place, ""), False, "")
         text = self.review.view.reading.text if self.review.view else ""
-        self.details.show_slot(self.slot or Slot(REPORTABILITY, ""), text)
+        self.details.show_slot(self.slot or Slot(REPORTABILITY, ""), text, self._passage)
 
     def _add_card(self) -> None:
         position = len(self._cards)
@@ -251,6 +275,8 @@ class CodesPanel(Panel):
             places = list(self.slots)
             at = min(max(places.index(self.place) + ACROSS[key], 0), len(places) - 1)
             return lambda: self.move_to(places[at])
+        if key in ENDS:
+            return lambda: self.move_to(list(self.slots)[ENDS[key]])
         if key in DOWN:
             return lambda: self.move_to(self._in_next_row(DOWN[key]))
         if key == Qt.Key.Key_Space:
@@ -269,7 +295,7 @@ class CodesPanel(Panel):
         rows = [[cell.slot.place for cell in line] for line in lines]
         rows = [line for line in rows if line[0] in self.slots]
         at = next(number for number, line in enumerate(rows) if self.place in line)
-        target = rows[min(max(at + step, 0), len(rows) - 1)]
+        target = rows[(at + step) % len(rows)]
         share = rows[at].index(self.place) / max(len(rows[at]) - 1, 1)
         return target[round(share * (len(target) - 1))]
 
@@ -282,6 +308,7 @@ class CodesPanel(Panel):
             if self.viewer.is_in_view(passages[self._passage % len(passages)]):
                 self._passage += 1
             self.viewer.reveal(passages[self._passage % len(passages)])
+            self._show_slots()
 
     def _take(self, option: Option, selected: tuple[Span, ...] = ()) -> None:
         review, (position, field) = self.review, self.place

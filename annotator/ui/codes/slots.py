@@ -33,6 +33,7 @@ class Option:
     code: str
     name: str = ""
     key: str = ""
+    confidence: str = ""
     note: str = ""
     evidence: tuple[Span, ...] = ()
 
@@ -131,14 +132,15 @@ def _field(
         reason = f"Changed from the suggested {was} ({percent(suggested.confidence)})."
     if field is Field.SITE and suggestion and (sampled := suggestion.specimen_site):
         reason += f" The specimen is from {sampled} {review.name_of(field, sampled)}."
-    text = review.view.reading.text
+    quoted = (one_line(span.quote(review.view.reading.text), 80) for span in evidence)
+    quotes = {quote.casefold(): quote for quote in quoted}
     return Slot(
         place,
         NAMES[field],
         value,
         code=value_text(field, value) if labelled else "—",
         name=_name(review, field, value, tumour),
-        quote=" … ".join(one_line(span.quote(text), 80) for span in evidence[:2]),
+        quote=" … ".join(list(quotes.values())[:2]),
         confidence=agreed.confidence if agreed else None,
         doubtful=bool(
             agreed and agreed.confidence < SURE and field in LEARNED_FIELDS and not signed
@@ -151,6 +153,12 @@ def _field(
         warnings=warnings,
         options=_options(review, field, tumour, suggested),
     )
+
+
+def _leading_to(span: Span, review: Review) -> str:
+    text = review.view.reading.text if review.view else ""
+    words = text[max(0, span.start - 80) : span.start].split()[-4:]
+    return one_line(" ".join(["…", *words, span.quote(text)]))
 
 
 def _choices(field: Field, tumour: TumourLabels) -> dict[str, str]:
@@ -175,9 +183,10 @@ def _options(
 
     def option(value: str | None, key: str, evidence: tuple[Span, ...] = ()) -> Option:
         chance = (likely | first).get(value)
-        note = "" if chance is None else percent(chance)
+        sure = "" if chance is None else percent(chance)
+        note = _leading_to(evidence[0], review) if evidence else ""
         name = listed[key] if key == value else _name(review, field, value, tumour)
-        return Option(value, value_text(field, value), name, key, note, evidence)
+        return Option(value, value_text(field, value), name, key, sure, note, evidence)
 
     if listed:
         # Where the codes are single characters, pressing 3 must give code 3.

@@ -148,6 +148,8 @@ class _Delegate(QStyledItemDelegate):
         width = min(1.0, max(first.height() * LINES_IN_CROP * shape, whole.width() * 1.08, 0.42))
         area = QRectF(0, 0, width, min(1.0, width / shape))
         area.moveCenter(whole.center())
+        # What a size measures is mostly said before it.
+        area.translate(-max(0, area.width() - whole.width()) * 0.2, 0)
         area.moveLeft(min(max(area.left(), 0), 1 - area.width()))
         area.moveTop(min(max(area.top(), 0), 1 - area.height()))
         pixels = round(target.width() * self._list.devicePixelRatioF())

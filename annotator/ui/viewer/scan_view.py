@@ -1,5 +1,6 @@
 """The pages, one under another, with marks on the words themselves."""
 
+import math
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -86,8 +87,8 @@ class ScanView(QAbstractScrollArea):
         """In the viewport's coordinates."""
         return [self._placing(page).mapRect(box) for page, box in self._words.boxes(span)]
 
-    def is_in_view(self, span: Span) -> bool:
-        port = QRectF(self.viewport().rect())
+    def is_in_view(self, span: Span, clear_below: int = 24) -> bool:
+        port = QRectF(self.viewport().rect()).adjusted(0, 0, 0, -clear_below)
         return all(port.contains(rect.topLeft()) for rect in self.rects_of(span)[:1])
 
     def reveal(self, span: Span, at_top: bool = False) -> None:
@@ -316,11 +317,14 @@ class ScanView(QAbstractScrollArea):
         painter.restore()
         # In the margin, where a tag covers no words.
         right = min(self._rect(page).right(), self.viewport().width()) + EDGE - 2
-        for rect, mark in tags:
+        floor, above = -math.inf, ""
+        for rect, mark in sorted(tags, key=lambda tag: tag[0].center().y()):
             width = painter.fontMetrics().horizontalAdvance(mark.label) + 10
-            if rect.right() < right - width:
-                corner = QPointF(right - width, rect.center().y() + 8)
-                _paint_tag(painter, corner, mark.label, mark.colour)
+            bottom = rect.center().y() + 8
+            if rect.right() < right - width and (bottom >= floor or mark.label != above):
+                bottom = max(bottom, floor)
+                _paint_tag(painter, QPointF(right - width, bottom), mark.label, mark.colour)
+                floor, above = bottom + painter.fontMetrics().height() + 4, mark.label
 
 
 def _paint_tag(painter: QPainter, bottom_left: QPointF, text: str, colour: QColor) -> None:

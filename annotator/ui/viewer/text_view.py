@@ -83,9 +83,9 @@ class TextView(QPlainTextEdit):
                 cursor.clearSelection()
             self._move_cursor(cursor)
 
-    def is_in_view(self, span: Span) -> bool:
+    def is_in_view(self, span: Span, clear_below: int = 24) -> bool:
         start = self.cursorRect(self._cursor(Span(span.start, span.start)))
-        return self.viewport().rect().adjusted(0, 0, 0, -30).contains(start)
+        return self.viewport().rect().adjusted(0, 0, 0, -clear_below).contains(start)
 
     def reveal(self, span: Span, at_top: bool = False) -> None:
         cursor = self._cursor(Span(span.start, span.start))

@@ -25,20 +25,26 @@ from annotator.ui.widgets import STRETCH, Label, column, frame, icon_button, lin
 from annotator.workflows.editing import sections_to_show
 
 MOST_FOUND = 500
+LEAD_IN = 150
+TELLING = (SectionKind.DIAGNOSIS, SectionKind.SYNOPTIC, SectionKind.COMMENT)
 
 
 def opening_span(view: ReportView) -> Span | None:
-    """The diagnosis. Of several, the one that the histology was read from, or else the longest."""
+    """The diagnosis. Many a heading says so, and the true one is where the evidence is."""
     tumours = view.shown.tumours or ()
     evidence = tumours[0].evidence.get(Field.HISTOLOGY, ()) if tumours else ()
-    sections = sections_to_show(view)
-    for kind in (SectionKind.DIAGNOSIS, SectionKind.SYNOPTIC):
-        if found := [section for section in sections if section.kind is kind]:
-            return max(
-                found,
-                key=lambda s: (not s.addendum, any(map(s.overlaps, evidence)), s.end - s.start),
-            )
-    return evidence[0] if evidence else None
+    sections = [section for section in sections_to_show(view) if not section.addendum]
+    diagnoses, synoptics = (
+        [section for section in sections if section.kind is kind]
+        for kind in (SectionKind.DIAGNOSIS, SectionKind.SYNOPTIC)
+    )
+    for section in (*diagnoses, *synoptics):
+        if inside := [span for span in evidence if span.overlaps(section)]:
+            return Span(section.start, min(span.end for span in inside))
+    if evidence:
+        return Span(max(0, evidence[0].start - LEAD_IN), evidence[0].end)
+    headings = [Span(section.start, section.start + 1) for section in (*diagnoses, *synoptics)]
+    return headings[0] if headings else None
 
 
 class Viewer(QFrame):
@@ -137,8 +143,26 @@ class Viewer(QFrame):
         if self.shows_text:
             self.text.reveal(span, at_top)
 
-    def is_in_view(self, span: Span) -> bool:
-        return (self.text if self.shows_text else self.scan).is_in_view(span)
+    def open_at_diagnosis(self) -> None:
+        """At its heading, unless a long list of specimens would push the tumour out of view."""
+        if self.view and (span := opening_span(self.view)):
+            self.reveal(span, at_top=True)
+            if not self.is_in_view(Span(span.end - 1, span.end), self.height() // 3):
+                self.reveal(Span(max(span.start, span.end - LEAD_IN), span.end), at_top=True)
+
+    def next_section(self, addenda_only: bool = False) -> None:
+        """Goes round the sections that codes come from."""
+        stops = [
+            section
+            for section in (sections_to_show(self.view) if self.view else ())
+            if section.addendum or (section.kind in TELLING and not addenda_only)
+        ]
+        here = self._revealed[0].start if self._revealed else -1
+        if stops:
+            self.reveal(next((s for s in stops if s.start > here), stops[0]), at_top=True)
+
+    def is_in_view(self, span: Span, clear_below: int = 24) -> bool:
+        return (self.text if self.shows_text else self.scan).is_in_view(span, clear_below)
 
     def select(self, span: Span | None) -> None:
         self.selection = span
