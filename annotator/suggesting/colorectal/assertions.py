@@ -6,7 +6,7 @@ from annotator.suggesting.colorectal.lengths import Length, Role
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
 _JUDGED = frozenset({Kind.HISTOLOGY, Kind.DYSPLASIA, Kind.DEPTH, Kind.LESION, Kind.SPREAD})
-_REACH = 7  # Tokens from a denial to the first thing denied, and from that to the next.
+_REACH = 8  # Tokens from a denial to the first thing denied, and from that to the next.
 _TURNS = frozenset({";", ":", ")", "with", "in", "within", "there", "and a", "at"})
 _LINKS = frozenset({",", "or", "and", "nor", "/"})
 _FILLERS = frozenset(
@@ -15,13 +15,23 @@ _FILLERS = frozenset(
         "architecture", "element", "pattern", "morphology", "histology", "epithelium", "present",
         "identified", "seen", "found", "a", "an", "the", "also", "itself", "definite", "focu",
         "focus", "area", "?", ":", "=", "(", ")", "s", "still", "therefore", "tissue", "stromal",
+        "detected", "removed", "total", "count", "number", "retrieved", "noted",
     }
 )  # fmt: skip
 _POLYP_TYPES = frozenset({"TUBULAR", "SESSILE_SERRATED", "HYPERPLASTIC", "VILLOUS", "OTHER"})
+_MONTH = re.compile(
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\w*(?:ary|ber)|ch|il|e|y|ust|t)?"
+)
+_EDITIONS = frozenset(
+    {"who", "ajcc", "uicc", "tnm", "cap", "edition", "classification", "version", "al"}
+)
+_PARIS_TYPE = re.compile(r"[il1]{1,3}[abcps]{0,2}|/")
 _YEAR = re.compile(r"(?:19[89]|20[0-3])\d")
 
 
-def mark_assertions(stems: list[str], cues: list[Cue], lengths: list[Length]) -> None:
+def mark_assertions(
+    stems: list[str], cues: list[Cue], lengths: list[Length], this_year: int
+) -> None:
     judged = [cue for cue in cues if cue.kind in _JUDGED]
     for cue in cues:
         if cue.kind in (Kind.ABSENT, Kind.UNSURE) or _is_answer(cue, stems):
@@ -30,9 +40,9 @@ def mark_assertions(stems: list[str], cues: list[Cue], lengths: list[Length]) ->
         elif cue.kind in (Kind.DENIAL, Kind.HEDGE):
             _reach_on(cue, stems, cues, lengths)
     for at, stem in enumerate(stems[1:], 1):
-        if stem == "0" and stems[at - 1] in ":=" and stems[at + 1 : at + 2] in ([], ["."], ["%"]):
+        if stem == "0" and not _PARIS_TYPE.fullmatch("".join(stems[at + 1 : at + 2])):
             _reach_back(at, Assertion.DENIED, stems, judged)
-    for first, stop in _past_stretches(stems, cues):
+    for first, stop in _past_stretches(stems, cues, this_year):
         for part in (*judged, *lengths):
             if first <= part.first < stop:
                 part.assertion = Assertion.PAST
@@ -53,8 +63,8 @@ def _reach_on(trigger: Cue, stems: list[str], cues: list[Cue], lengths: list[Len
         if cue.first < trigger.stop:
             continue
         between = stems[edge : cue.first]
-        is_first_word = cue.first == trigger.stop or stems[cue.first - 1] in ("of", "not", "or")
-        if cue.kind is Kind.STOP and not is_first_word and stems[cue.first - 1] != "any":
+        describes = stems[cue.first] in ("residual", "recurrent") and stems[cue.first - 1] != ","
+        if cue.kind is Kind.STOP and cue.first > trigger.stop and not describes:
             return
         if cue.kind not in _JUDGED:
             continue
@@ -95,14 +105,12 @@ def _reach_back(edge: int, assertion: Assertion, stems: list[str], judged: list[
         cue.assertion, edge = assertion, cue.first
 
 
-def _past_stretches(stems: list[str], cues: list[Cue]) -> list[tuple[int, int]]:
+def _past_stretches(stems: list[str], cues: list[Cue], this_year: int) -> list[tuple[int, int]]:
     turns = [
         cue.first for cue in cues if cue.kind is Kind.STOP and _ends_the_past(stems[cue.first])
     ]
     turns += [at for at, stem in enumerate(stems) if stem == ";"]
-    dated = [
-        at for at, stem in enumerate(stems) if _YEAR.fullmatch(stem) and _is_bare_year(stems, at)
-    ]
+    dated = [at for at in range(len(stems)) if _is_past_year(stems, at, this_year)]
     stretches = []
     for at in dated + [c.first for c in cues if c.kind is Kind.PAST and c.value == "whole"]:
         first = max((turn for turn in turns if turn < at), default=0)
@@ -116,6 +124,8 @@ def _past_stretches(stems: list[str], cues: list[Cue]) -> list[tuple[int, int]]:
                 for at in later
                 if stems[at] in ("there", ":") or stems[at - 1 : at + 1] == [",", "a"]
             ]
+            if stems[: cue.first].count("(") > stems[: cue.first].count(")"):
+                ends += [at for at, stem in enumerate(stems) if stem == ")"]
             stop = min((at for at in turns + ends if at > cue.first), default=len(stems))
             stretches.append((cue.first, stop))
     return stretches
@@ -125,11 +135,25 @@ def _ends_the_past(stem: str) -> bool:
     return stem in ("today", "now", "currently", "residual", "recurrent", "but", "however")
 
 
-def _is_bare_year(stems: list[str], at: int) -> bool:
-    """A full date is as likely to be this examination's."""
-    return at == 0 or stems[at - 1] in ("in", "(", "from", "of", "since") or stems[at - 1] in _NOUNS
+def latest_year(stems: list[str]) -> int:
+    """That of a report's latest full date, which is its own; 0 if it has none."""
+    years = (at for at, stem in enumerate(stems) if _YEAR.fullmatch(stem))
+    return max((int(stems[at]) for at in years if _is_full_date(stems, at)), default=0)
 
 
-_NOUNS = frozenset(
-    {"adenoma", "polyp", "cancer", "carcinoma", "removed", "resected", "colonoscopy"}
-)
+def _is_full_date(stems: list[str], at: int) -> bool:
+    before = ["", "", "", *stems[max(0, at - 4) : at]]
+    after = stems[at + 1 : at + 2]
+    if before[-1] == "/":
+        return before[-3] == "/"
+    has_month = any(_MONTH.fullmatch(stem) for stem in before[-3:])
+    return has_month or before[-1][:1].isdecimal() or bool(after and after[0].isdecimal())
+
+
+def _is_past_year(stems: list[str], at: int, this_year: int) -> bool:
+    if not _YEAR.fullmatch(stems[at]) or _EDITIONS & set(stems[max(0, at - 6) : at + 3]):
+        return False
+    if _is_full_date(stems, at):
+        is_birth = {"dob", "birth", "born"} & set(stems[max(0, at - 8) : at])
+        return int(stems[at]) < this_year - 1 and not is_birth
+    return int(stems[at]) != this_year

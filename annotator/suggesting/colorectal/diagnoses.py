@@ -12,7 +12,7 @@ from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 _WORST_FIRST = list(Histology)
 _CONVENTIONAL = PLAIN_ADENOMAS | {Histology.VILLOUS, Histology.TUBULOVILLOUS}
 _CANCERS = (Histology.CARCINOMA, Histology.IN_SITU)
-_INVASIVE_STAGE = re.compile(r"\b[yr]?p ?T ?[1-4]")
+STAGE = re.compile(r"\b[yr]?p ?T ?[1-4]")
 _MOST_QUOTES = 4
 
 
@@ -56,7 +56,11 @@ class Evidence:
             worst = min((Histology[cue.value] for cue in present), key=_WORST_FIRST.index)
             self._named[worst].mm = max(self._named[worst].mm or 0, mm)
         for cue in cues:
-            if cue.kind is Kind.DYSPLASIA:
+            grades_a_cancer = cue.stop - cue.first == 2 and any(
+                0 <= other.first - cue.stop <= 1 and other.value in ("CARCINOMA", "OTHER")
+                for other in named
+            )
+            if cue.kind is Kind.DYSPLASIA and not grades_a_cancer:
                 self._grade(statement, cue, overrules)
             if cue.assertion is Assertion.HEDGED and cue.value in (
                 "CARCINOMA",
@@ -96,7 +100,7 @@ class Evidence:
         )
         if Histology.IN_SITU in named or ("mucosal" in present and is_cancer):
             self._depths.add("mucosal")
-        if _INVASIVE_STAGE.search(statement.text) or ("deep" in present and invades):
+        if STAGE.search(statement.text) or ("deep" in present and invades):
             self._depths.add("deep")
         elif Histology.CARCINOMA in named and "invasive" in present and "mucosal" not in present:
             self._depths.add("deep")

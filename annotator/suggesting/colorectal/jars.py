@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from annotator.domain.colorectal import Quote
 from annotator.domain.text import SectionKind
 from annotator.suggesting.colorectal.diagnoses import Diagnosis, Evidence
-from annotator.suggesting.colorectal.lengths import Length, Role
+from annotator.suggesting.colorectal.jar_sizes import Source, size_source
+from annotator.suggesting.colorectal.lengths import Length
 from annotator.suggesting.colorectal.places import Place, PlaceMention, agreement, places_in
 from annotator.suggesting.colorectal.statements import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Kind
 
+_GROSS = frozenset({"formalin", "cassette", "bisected", "trisected"})
 _RECENT_JARS = 40  # How far back a later section is matched to a jar.
 
 
@@ -23,7 +25,6 @@ class Jar:
     random: bool = False
     stated_mm: float | None = None  # The endoscopist's size, copied into the title.
     measured_mm: float | None = None  # The pathologist's, of a lesion in one piece.
-    in_pieces: bool = False
     amended: bool = False
     size_quotes: list[Quote] = field(default_factory=list)
     evidence: Evidence = field(default_factory=Evidence)
@@ -184,7 +185,8 @@ class _Reader:
         jar.random |= Kind.RANDOM in kinds
         jar.noun = jar.noun or next((c.value for c in cues if c.kind is Kind.LESION), "")
         results = [cue for cue in cues if cue.kind in (Kind.HISTOLOGY, Kind.BENIGN)]
-        is_gross = statement.section is SectionKind.GROSS and not _is_microscopic(statement)
+        is_gross = statement.section is SectionKind.GROSS or bool(_GROSS & set(statement.stems))
+        is_gross = is_gross and not _is_microscopic(statement)
         sizes = [
             n
             for n in statement.lengths
@@ -204,55 +206,17 @@ class _Reader:
         self, jar: Jar, statement: Statement, lengths: list[Length], title_end: int, is_gross: bool
     ) -> float | None:
         """Returns the size that this statement gives to the lesion that it diagnoses."""
-        pieces = statement.all(Kind.PIECES)
-        is_whole = bool(statement.all(Kind.WHOLE)) and not pieces
-        names_lesion = statement.all(Kind.LESION, Kind.HISTOLOGY)
         own = None
         for length in lengths:
-            is_endoscopic = bool(_ENDOSCOPIC & set(statement.stems))
-            in_title = length.first < title_end and _is_in_title(statement, length, is_gross)
-            trusted = length.role is Role.SIZE or (
-                length.role is Role.UNTAGGED
-                and (names_lesion and not pieces or is_whole or in_title or is_endoscopic)
-                and not (
-                    is_gross
-                    and not in_title
-                    and {"tissue", "piece", "mucosa"} & set(statement.stems)
-                    and not is_whole
-                )
-            )
-            of_pieces = any(
-                cue.first < length.first or cue.first - length.stop < 3 for cue in pieces
-            )
-            if not trusted or (
-                is_gross and of_pieces and not in_title and length.role is not Role.SIZE
-            ):
-                continue
-            if (in_title or is_endoscopic) and not length.is_part:
+            source = size_source(statement, length, title_end, is_gross)
+            if source is Source.ENDOSCOPIST:
                 jar.stated_mm = max(jar.stated_mm or 0, length.mm)
-            elif is_gross and of_pieces and not statement.all(Kind.WHOLE):
-                continue
-            elif is_gross or title_end == len(statement.stems):
+            elif source and (is_gross or title_end == len(statement.stems)):
                 jar.measured_mm = max(jar.measured_mm or 0, length.mm)
-            else:
+            elif source:
                 own = max(own or 0, length.mm)
-            jar.size_quotes.append(statement.quote(length))
+            jar.size_quotes += [statement.quote(length)] if source else []
         return own
-
-
-_ENDOSCOPIC = frozenset({"endoscopist", "endoscopic", "endoscopically", "endoscopy", "requisition"})
-
-
-def _is_in_title(statement: Statement, length: Length, is_gross: bool) -> bool:
-    """As in `A. Sigmoid polyp, 12 mm:`, or inside the quoted label of a gross description."""
-    before = statement.text[: length.start - statement.start]
-    if is_gross:
-        return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
-    has_place = statement.all(Kind.SITE) or statement.measured(Role.DISTANCE)
-    return bool(has_place) and statement.section not in (
-        SectionKind.SYNOPTIC,
-        SectionKind.MICROSCOPIC,
-    )
 
 
 def _opens_with_colon(statement: Statement) -> bool:
@@ -268,14 +232,15 @@ def _is_microscopic(statement: Statement) -> bool:
 
 
 def _is_teaching(statement: Statement) -> bool:
+    """As in "adenomas with villous features are considered advanced"."""
     advice, named = statement.all(Kind.ADVICE), statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
     if not (advice and named) or statement.labels or statement.all(Kind.AMENDMENT):
         return False
     if advice[0].first < named[0].first:
         return True
-    return not statement.all(Kind.SITE, Kind.AFFIRMS) and not {";", ",", "("} & set(
-        statement.stems[named[0].stop : advice[0].first][-2:]
-    )
+    between = set(statement.stems[named[0].stop : advice[0].first])
+    is_afterthought = between & {";", ",", "(", "which"} and not between & {"or", "are"}
+    return not (is_afterthought or statement.all(Kind.SITE, Kind.AFFIRMS))
 
 
 def _parts(

@@ -1,4 +1,4 @@
-"""What each measurement in a sentence measures: a lesion, a distance along the bowel, or neither."""
+"""What each measurement in a sentence measures: a lesion, a distance in the bowel, or neither."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -14,8 +14,13 @@ _LARGEST_LESION_MM = 200
 _AWAY = frozenset({"from", "above", "beyond", "proximal", "distal", "below", "ab", "past", "short"})
 _ESTIMATES = frozenset({"estimated", "measured", "sized", "put", "it", "largest", "judged"})
 _ROUGHLY = frozenset({"about", "approximately", "approx", "around", "roughly", "."})
-_THRESHOLD_AFTER = frozenset({"larger", "greater", "more", "over", "above", "bigger"})
-_NOT_A_SIZE_AFTER = frozenset({"by", "for", "every", "within", "intubated", "inserted", "depth"})
+_ANUS = frozenset({"anal", "anus", "verge", "entry", "dentate", "av", "insertion"})
+_ARTICLES = frozenset({"a", "an", "the", "with", "using", "by", "one", "two", "three", "and"})
+_LEADS_AWAY = frozenset({",", ";", "with", "by", "and", "in", "on"})
+_MORE = frozenset({"larger", "greater", "more", "over", "above", "bigger"})
+_NOT_A_SIZE_AFTER = frozenset(
+    {"by", "for", "every", "within", "intubated", "inserted", "depth", "over", "least", "exceeding"}
+)
 
 
 class Role(Enum):
@@ -64,50 +69,41 @@ def read_lengths(
 
 
 def _role(length: Length, measurement: Measurement, stems: list[str], cues: list[Cue]) -> Role:
-    before = [
-        "",
-        "",
-        *(s for s in stems[max(0, length.first - 4) : length.first] if s not in _ROUGHLY),
-    ]
-    after = [*stems[length.stop : length.stop + 3], "", ""]
+    near = stems[max(0, length.first - 4) : length.first]
+    before = ["", "", *(stem for stem in near if stem not in _ROUGHLY)]
+    after = [*stems[length.stop : length.stop + 6], "", ""]
     tagged = length.role is Role.SIZE
-    whole_cm = (
-        measurement.dimensions == 1 + length.is_range
-        and length.mm % 10 == 0
-        and length.mm >= 20
-        and not {"mm", "millimeter"} & set(stems[length.first : length.stop])
-    )
-    from_anus = after[0] in _AWAY and any(
-        stem in ("anal", "anus", "verge", "entry", "dentate", "av", "insertion")
-        for stem in stems[length.stop : length.stop + 6]
-    )
+    in_mm = {"mm", "millimeter"} & set(stems[length.first : length.stop])
+    is_single = measurement.dimensions == 1 + length.is_range
+    whole_cm = is_single and length.mm % 10 == 0 and length.mm >= 20 and not in_mm
+    from_anus = after[0] in _AWAY and _ANUS & set(after)
     if from_anus or (whole_cm and before[-1] == "at" and before[-2] not in _ESTIMATES):
         return Role.DISTANCE
     if whole_cm and length.mm >= (150 if tagged else 100):
         is_extent = before[-1] in _NOT_A_SIZE_AFTER or after[0] in ("long", "segment", "length")
         return Role.OTHER if is_extent else Role.DISTANCE
-    things = [cue for cue in cues if cue.kind is Kind.THING]
-    if any(cue.first == length.stop and cue.value == "tool" for cue in things):
-        return Role.OTHER
+    nouns = [cue for cue in cues if cue.kind in (Kind.THING, Kind.LESION, Kind.HISTOLOGY)]
+    following = next((cue for cue in nouns if cue.first >= length.stop), None)
+    if following and following.value == "tool":
+        # "With a 10 mm snare", but not the terse "polyp 10 mm snare".
+        words_between = stems[length.stop : following.first]
+        is_adjacent = len(words_between) <= 2 * (not tagged) and "," not in words_between
+        if is_adjacent and _ARTICLES & set(before[-2:]):
+            return Role.OTHER
+        nouns.remove(following)
     if tagged:
         return Role.SIZE
-    is_threshold = measurement.bound == ">" or (
-        after[0] in ("or", "and") and after[1] in _THRESHOLD_AFTER
-    )
-    is_away = after[0] in _AWAY and (after[0] == "from" or after[1] in ("to", "the"))
-    if is_threshold or is_away or before[-1] in _NOT_A_SIZE_AFTER:
+    is_threshold = measurement.bound == ">" or (after[0] in ("or", "and") and after[1] in _MORE)
+    is_away = after[0] == "from" or (after[0] in _AWAY and after[1] in ("to", "the"))
+    is_unlikely = length.mm > _LARGEST_LESION_MM or (measurement.doubt and not measurement.has_unit)
+    if is_threshold or is_away or is_unlikely or before[-1] in _NOT_A_SIZE_AFTER:
         return Role.OTHER
-    if length.mm > _LARGEST_LESION_MM or (not measurement.has_unit and measurement.doubt):
-        return Role.OTHER
-    nouns = things + [cue for cue in cues if cue.kind in (Kind.LESION, Kind.HISTOLOGY)]
-    nearest = min(nouns, key=lambda cue: _gap(length, cue, stems), default=None)
-    is_a_thing = nearest and nearest.kind is Kind.THING and _gap(length, nearest, stems) < 5
+    nearest = min(nouns, key=lambda cue: gap(length, cue, stems), default=None)
+    is_a_thing = nearest and nearest.kind is Kind.THING and gap(length, nearest, stems) < 5
     return Role.OTHER if is_a_thing else Role.UNTAGGED
 
 
-def _gap(length: Length, noun: Cue, stems: list[str]) -> int:
+def gap(length: Length, noun: Cue, stems: list[str]) -> int:
     """How far a noun is from a length. Commas and prepositions lead away to other nouns."""
     between = stems[length.stop : noun.first] or stems[noun.stop : length.first]
-    return len(between) + 4 * sum(
-        stem in (",", ";", "with", "by", "and", "in", "on") for stem in between
-    )
+    return len(between) + 4 * sum(stem in _LEADS_AWAY for stem in between)

@@ -32,7 +32,9 @@ def link(sightings: list[Sighting], jars: list[Jar]) -> list[Link]:
 
     def take(least: float, share_jar: bool = False, share_sighting: bool = False) -> None:
         for seen, jar in ranked:
-            is_group = sightings[seen].count > 1 or _is_cancer(jars[jar])
+            is_group = (
+                sightings[seen].count > 1 or scores[seen, jar] >= _GOOD and _is_cancer(jars[jar])
+            )
             free_sighting = seen not in placed or (share_sighting and is_group)
             if scores[seen, jar] >= least and free_sighting and (share_jar or jar not in filled):
                 pairs.append((seen, jar))
@@ -78,6 +80,8 @@ def _score(seen: Sighting, jar: Jar) -> float:
         score -= 0.5
     if histology is Histology.OTHER and (jar.random or not (jar.noun or jar.diagnoses[0].evidence)):
         score -= 5 if jar.random else 0.6
+    if seen.second_hand and (score < 0 or (seen.noun == "vague" and not seen.place)):
+        return -20
     if seen.mm and (own := jar.diagnoses[0].mm or jar.measured_mm):
         score += 0.4 * min(own, seen.mm) / max(own, seen.mm)
     return score - 20 * (seen.lost and not jar.label in seen.labels) - 0.3 * seen.second_hand

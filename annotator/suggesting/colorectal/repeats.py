@@ -36,13 +36,15 @@ def _repeats(later: Sighting, first: Sighting) -> bool:
     fit = agreement(later.place, first.place)
     if later.labels and first.labels:
         return later.labels == first.labels and later.mm in (None, first.mm) and fit >= 0
-    retold = later.in_summary or later.second_hand or later.report != first.report
+    retold = (
+        later.in_summary != first.in_summary or later.second_hand or later.report != first.report
+    )
     if not later.mm:
         return not later.place or fit >= (1 if retold else 3)
     if not first.mm:
         return fit >= 3
     if later.mm == first.mm:
-        return fit >= 0 if retold or not later.place else fit >= 4 and first.in_summary
+        return fit >= 0 if retold or not later.place else fit >= 4 and later.labels != first.labels
     if later.noun == "mass" == first.noun or (later.second_hand and fit >= 3):
         return fit >= 1 and retold
     return retold and later.spread and fit >= 3

@@ -32,6 +32,8 @@ _ABBREVIATION = re.compile(
     r"\b(?:approx|appr|est|max|vs|dr|mr|mrs|ms|e\.g|i\.e|ca|asc|desc|prox|dist|neg|incl|h)$", re.I
 )
 _ANSWER = re.compile(r"(?:no|not \w+|none|absent|negative|present|yes)[. ]*$|[<\d]\S* ?[cm]m", re.I)
+_AFTER_NUMBER_SIGN = re.compile(r"\.(?:\s{2}|\t| ?[|\d]| (?:Size|Site|Location))")
+_CELLS = re.compile(r"\t|\S {3,}\S|\|")
 _NEW_ITEM = re.compile(r"[-•*>#]|[A-Za-z][\w /()-]{1,28}:")
 
 
@@ -42,12 +44,14 @@ def sentence_starts(text: str, forced: Iterable[int]) -> list[int]:
     for stop in stops:
         before = text[max(0, stop.start() - 16) : stop.start()]
         stray = text[stop.end()].islower() and not lower_case_style
+        stray |= before.endswith("No") and bool(_AFTER_NUMBER_SIGN.match(text, stop.start()))
         if not (stray or _UNFINISHED.search(before) or _ABBREVIATION.search(before)):
             starts.add(stop.end())
     kept = [0]
     for start in sorted(starts | {len(text)})[1:]:
         label = LABEL.match(text, kept[-1], start + 2)
-        if label and not text[label.end() : start].strip(" .:)\n\t") and start < len(text):
+        is_bare = label and not label["named"] and not text[label.end() : start].strip(" .:)\n\t")
+        if is_bare and start < len(text):
             continue  # A label belongs to the sentence after it.
         kept += [*range(kept[-1] + _LONGEST, start, _LONGEST), start]
     return kept[:-1]
@@ -69,7 +73,7 @@ def _runs_on(before: str, line: str, width: int) -> bool:
         return bool(_ANSWER.match(line))
     if _UNFINISHED.search(before[-16:]) or re.search(r"\w-$", before[-2:]):
         return not re.match(r"[-•*] |[A-H\d][.)] ", line)
-    if before.endswith(".") or LABEL.match(line) or re.search(r"\t|\S {3,}\S|\|", line):
+    if before.endswith(".") or LABEL.match(line) or _CELLS.search(f"{before}\n{line}"):
         return False
     if before.endswith(","):
         return not _NEW_ITEM.match(line)

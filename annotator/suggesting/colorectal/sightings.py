@@ -69,9 +69,11 @@ class _Reader:
 
     def read(self, statement: Statement) -> None:
         if statement.opens_section:
-            self._last, self._heading = [], Place()
-        if any(cue.first < 2 for cue in statement.all(Kind.SUMMARY)):
-            self._in_summary = bool(self.sightings)
+            self._last, self._heading, self._columns = [], Place(), None
+        if statement.stems[0] in ("finding", "description"):
+            self._in_summary = False
+        if any(cue.first < 3 for cue in statement.all(Kind.SUMMARY)) and not statement.labels:
+            self._in_summary = True
             self._last, self._heading, self._in_upper_gut = [], Place(), False
         if statement.by_pathologist and statement.section is not SectionKind.HISTORY:
             return
@@ -80,7 +82,10 @@ class _Reader:
         self._columns = _Columns.of(statement) or self._columns
         nouns = _nouns(statement)
         sizes = self._sizes(statement, nouns, places)
-        if _is_advice(statement, nouns, sizes):
+        is_recalled = statement.section is SectionKind.HISTORY and (
+            statement.all(Kind.PAST) or "surveillance" in statement.stems
+        )
+        if (is_recalled and not sizes) or _is_advice(statement, nouns, sizes):
             return
         if self._goes_on(statement, nouns, sizes, places):
             self._add_details(statement, nouns, sizes, places)
@@ -107,13 +112,14 @@ class _Reader:
         named = statement.all(Kind.LESION, Kind.HISTOLOGY)
         if named and not nouns:
             return []
-        wants_one = bool(self._last) and self._last[-1].mm is None and statement.all(Kind.POINTER)
+        goes_on = statement.all(Kind.POINTER) or len(statement.stems) < 6
+        wants_one = self._last and goes_on and (self._last[-1].mm is None or places)
         is_row = places and (self._columns or statement.all(Kind.SEEN))
         roles = (Role.SIZE, Role.UNTAGGED) if nouns or wants_one or is_row else (Role.SIZE,)
         sizes = [
             n for n in statement.lengths if n.role in roles and n.assertion is Assertion.PRESENT
         ]
-        if not sizes and self._columns and len(places) == 1:
+        if not statement.lengths and self._columns and len(places) == 1:
             return self._columns.size_in(statement, places[0])
         things = [cue for cue in statement.all(Kind.THING) if not cue.value]
         return [n for n in sizes if nouns or not any(0 <= cue.first - n.stop < 4 for cue in things)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from annotator.domain.colorectal import Quote
 from annotator.domain.sizes import Size
 from annotator.domain.text import Section, SectionKind
-from annotator.suggesting.colorectal.assertions import mark_assertions
+from annotator.suggesting.colorectal.assertions import latest_year, mark_assertions
 from annotator.suggesting.colorectal.lengths import Length, Role, read_lengths
 from annotator.suggesting.colorectal.sentences import LABEL, LABEL_MENTION, sentence_starts
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind, Tokens, find_cues
@@ -58,7 +58,7 @@ def read_statements(
     section_starts = [section.start for section in sections]
     starts = sentence_starts(text, (start for start in section_starts if start < len(text)))
     statements: list[Statement] = []
-    previous = None
+    previous, this_year = None, latest_year(tokens.stems)
     for start, end in zip(starts, [*starts[1:], len(text)]):
         first, stop = bisect_left(tokens.starts, start), bisect_left(tokens.starts, end)
         if first == stop:
@@ -73,7 +73,7 @@ def read_statements(
             stems,
             cues,
         )
-        mark_assertions(stems, cues, lengths)
+        mark_assertions(stems, cues, lengths, this_year)
         at = bisect_right(section_starts, tokens.starts[first]) - 1
         section = sections[at] if at >= 0 and start < sections[at].end else None
         kind, addendum = (section.kind, section.addendum) if section else (SectionKind.OTHER, False)
@@ -83,7 +83,21 @@ def read_statements(
             statement.labels = _labels(label)
         statements.append(statement)
         previous = section
+    _deny_listed(statements)
     return statements
+
+
+def _deny_listed(statements: list[Statement]) -> None:
+    """The short lines under "Negative for:"."""
+    denying = False
+    for statement in statements:
+        is_item = len(statement.stems) < 7 and not (statement.labels or statement.opens_section)
+        denying = denying and is_item and not statement.all(Kind.SITE, Kind.COLON)
+        for cue in statement.cues if denying else ():
+            cue.assertion = Assertion.DENIED
+        last = len(statement.stems) - 1
+        if statement.stems[last] == ":":
+            denying = any(last - cue.stop <= 2 for cue in statement.all(Kind.DENIAL, Kind.ABSENT))
 
 
 def _starting_in(spans: Sequence, start: int, end: int) -> Sequence:

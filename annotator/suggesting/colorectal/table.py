@@ -7,6 +7,7 @@ from annotator.domain.colorectal import LesionHistology as Histology
 from annotator.domain.colorectal_rules import ADVANCED_MM
 from annotator.domain.sizes import Size
 from annotator.domain.text import Section
+from annotator.suggesting.colorectal.asides import correct_asides
 from annotator.suggesting.colorectal.jars import Jar, read_jars
 from annotator.suggesting.colorectal.linking import Link, link
 from annotator.suggesting.colorectal.repeats import distinct_jars, distinct_sightings
@@ -23,6 +24,7 @@ def lesion_table(
     jars: list[Jar] = []
     for number, report in enumerate(reports):
         statements = read_statements(number, *report)
+        correct_asides(statements)
         assign_voices(statements)
         sightings += read_sightings(statements)
         jars += read_jars(statements)

@@ -7,7 +7,7 @@ from itertools import product
 
 from msgspec import Struct
 from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import OSA
 
 from annotator.bundled import bundled
 from annotator.suggesting.spelling import speller
@@ -137,5 +137,5 @@ def _nearest(stem: str) -> str:
     if len(stem) < 4 or stem in _listed_words() or stem in known or f"{stem}s" in known:
         return stem
     edits = 1 if len(stem) < 8 else 2
-    found = process.extractOne(stem, _key_words(), scorer=Levenshtein.distance, score_cutoff=edits)
+    found = process.extractOne(stem, _key_words(), scorer=OSA.distance, score_cutoff=edits)
     return found[0] if found else stem

@@ -3,11 +3,15 @@
 One file can hold both, so this is the cheapest path through two states, with a price on changing.
 """
 
+import re
+
 from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.diagnoses import STAGE
 from annotator.suggesting.colorectal.lengths import Role
 from annotator.suggesting.colorectal.statements import Statement
-from annotator.suggesting.colorectal.terms import Assertion, Kind
+from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
+_SPECIMEN_TITLE = re.compile(r", [\w ]{0,20}(?:biops\w+|ectom\w+|resection|excision) ?:", re.I)
 _CHANGE_AT_SECTION = 1.5
 _CHANGE_WITHIN = 2.5
 _LABORATORY_SECTIONS = (SectionKind.GROSS, SectionKind.MICROSCOPIC, SectionKind.SYNOPTIC)
@@ -46,16 +50,27 @@ def _leaning(statement: Statement) -> float:
     if statement.section is SectionKind.HISTORY:
         return 0
     seen = sum(int(cue.value) for cue in statement.all(Kind.SEEN))
-    examined = sum(int(cue.value) for cue in statement.all(Kind.EXAMINED))
-    if statement.all(Kind.PENDING, Kind.ADVICE):
+    examined: float = sum(int(cue.value) for cue in statement.all(Kind.EXAMINED))
+    if statement.all(Kind.PENDING, Kind.ADVICE) and not statement.labels:
         return -min(seen, 1)
+    seen += len(statement.stems) < 4 and "colonoscopy" in statement.stems  # The report's title.
     named = statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
-    if statement.all(Kind.GUESS) and not examined:
-        seen += 1
-    elif any(c.assertion is Assertion.PRESENT or c.kind is Kind.DYSPLASIA for c in named):
-        examined += 2 if any(c.value not in ("CARCINOMA", "OTHER", "NONE") for c in named) else 1
+    judged = [c for c in named if c.assertion is Assertion.PRESENT or c.kind is Kind.DYSPLASIA]
+    if statement.all(Kind.GUESS) and examined < 2:
+        seen, examined = seen + 1, 0
+    elif judged:
+        examined += 2 if any(map(_needs_a_microscope, judged)) else 1
     elif statement.measured(Role.SIZE) and statement.section not in _LABORATORY_SECTIONS:
         seen += not examined
+    if statement.all(Kind.SITE, Kind.COLON) and _SPECIMEN_TITLE.search(statement.text):
+        seen, examined = 0, examined + 1.5
     examined += 2 * any(cue.first < 2 for cue in statement.all(Kind.LABORATORY))
-    examined += statement.section in _LABORATORY_SECTIONS
+    examined += (statement.section in _LABORATORY_SECTIONS) + bool(STAGE.search(statement.text))
     return min(examined, 4) - min(seen, 3)
+
+
+def _needs_a_microscope(cue: Cue) -> bool:
+    """An endoscopist says "cancer" and "lipoma" too, but seldom "adenocarcinoma"."""
+    if cue.value == "CARCINOMA":
+        return cue.end - cue.start > len("carcinomas")
+    return cue.value not in ("OTHER", "NONE")
