@@ -45,7 +45,8 @@ class Column(StrEnum):
     """What a column of a label file can mean."""
 
     FILE = "file"
-    FOLDER = "folder"  # Tells apart files of one name.
+    FOLDER = "folder"
+    PATIENT = "patient"  # Tells apart files of one name, if each patient has a folder.
     REPORT_ID = "report_id"
     ACCESSION = "accession"
     RECORD_NUMBER = "record_number"

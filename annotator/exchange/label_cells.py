@@ -1,7 +1,9 @@
 """One row of a label file as values. `vocabulary.values` reads each; this joins the columns."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
 from functools import lru_cache
 
 from msgspec import Struct
@@ -34,10 +36,14 @@ _ANSWERS |= dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "not reportable"
 _BEHAVIOURS = {name: code for code, name in BEHAVIOURS.items()} | {"invasive": "3"}
 _MONTHS = {"jan": "1", "feb": "2", "mar": "3", "mär": "3", "mrz": "3", "jun": "6", "sep": "9"}
 _MONTH = rf"({'|'.join(_MONTHS)})[a-z]*\.?"
+_ANY_MONTH = "(?:jan|feb|m[aä]r|mrz|apr|ma[yi]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]?"
 _A_DATE = re.compile(
-    r"\d{4}-\d\d-\d\d.*|\d\d?([/.-])\d\d?\1\d{2,4}|\d\d?[-. ]+[a-z]{3}\.?|[a-z]{3}[- ]\d\d"
+    r"\d{4}-\d\d-\d\d.*|\d\d?([/.-])\d\d?\1\d{2,4}"
+    rf"|\d\d?[-. ]+{_ANY_MONTH}(?:[-. ]+\d*)?|{_ANY_MONTH}[- ]\d+"
 )
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/ .-](\d\d?)[/ .-](\d{4})(?:[ t]\d.*)?", re.IGNORECASE)
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?e[-+]\d\d", re.IGNORECASE)
+_EXCEL_DAY_ZERO = date(1899, 12, 30)
 _SIZES = (Column.SIZE_MM, Column.SIZE_CM, Column.SIZE, Column.SIZE_CODE)
 _FIELDS = {field: Column(field.value) for field in Field if field is not Field.TUMOR_SIZE}
 _NODES = (Field.NODES_POSITIVE, Field.NODES_EXAMINED)
@@ -69,13 +75,13 @@ class Dialect(Struct, frozen=True):
 
 def day_first_in(dates: Iterable[str]) -> bool | None:
     """None unless some date shows the order, and none shows the other."""
-    parts = (match for date in dates if (match := _DAY_AND_MONTH.fullmatch(date)))
+    parts = filter(None, map(_DAY_AND_MONTH.fullmatch, dates))
     orders = {int(m[1]) > 12 for m in parts if (int(m[1]) > 12) != (int(m[2]) > 12)}
     return orders.pop() if len(orders) == 1 else None
 
 
-def is_state(cell: str) -> bool:
-    return cell.lower() in tuple(State)
+def is_confirmed(state: str) -> bool:
+    return plain_heading(unicodedata.normalize("NFKC", state)) == State.CONFIRMED
 
 
 def row_values(cells: Mapping[Column, str], dialect: Dialect) -> RowValues:
@@ -86,11 +92,13 @@ def row_values(cells: Mapping[Column, str], dialect: Dialect) -> RowValues:
         if cell.lower() in _PLACEHOLDERS and not not_paired:
             del given[column]
             row.notes.append(f"“{cell}” is taken as not labelled")
+        elif _EXPONENT.fullmatch(cell):
+            given[column] = f"{float(cell.replace(',', '.')):g}"
     for column, cell in given.items():
         try:
             _read(row, column, cell, given, dialect)
         except AnnotatorError as error:
-            row.errors.append(f"{COLUMN_NAMES[column]}: {_explained(column, cell, error)}")
+            row.errors.append(f"{COLUMN_NAMES[column]}: {error}")
     if Column.GRADE not in cells:
         _state_grade(row.values)
     return row
@@ -100,6 +108,8 @@ def _read(
     row: RowValues, column: Column, cell: str, cells: Mapping[Column, str], dialect: Dialect
 ) -> None:
     typed = cell.lower()
+    if column not in (Column.DIAGNOSIS_DATE, Column.HISTOLOGY) and _A_DATE.fullmatch(typed):
+        raise AnnotatorError(f'"{cell}" is a value that a spreadsheet turned into a date.')
     if column is Column.HISTOLOGY:
         row.values[Field.HISTOLOGY] = _histology(cell, cells.get(Column.BEHAVIOR, ""), row)
     elif column is Column.BEHAVIOR:
@@ -131,13 +141,6 @@ def _read(
             row.values[field] = None
         elif cell != "88" or field not in (Field.PT, Field.PN, Field.PM):  # Not applicable.
             row.values[field] = parsed(field, cell)
-
-
-def _explained(column: Column, cell: str, error: AnnotatorError) -> str:
-    dated = column not in (Column.DIAGNOSIS_DATE, Column.HISTOLOGY)
-    if dated and _A_DATE.fullmatch(cell.lower()):
-        return f'"{cell}" is a value that a spreadsheet turned into a date. Type it again as text.'
-    return str(error)
 
 
 def _histology(cell: str, behaviour_cell: str, row: RowValues) -> str | None:
@@ -204,6 +207,9 @@ def _date(row: RowValues, cell: str, dialect: Dialect) -> None:
     if re.fullmatch(r"(?:19|20)\d\d(?:-?(?:0[1-9]|1[0-2]))?", cell):
         row.notes.append("A date of diagnosis without its day is left unlabelled")
         return
+    if re.fullmatch(r"[2-5]\d{4}", cell):
+        row.notes.append("A date of diagnosis is read as Excel's count of days from 1900")
+        cell = (_EXCEL_DAY_ZERO + timedelta(int(cell))).isoformat()
     if dialect.day_first is not None and (parts := _DAY_AND_MONTH.fullmatch(cell)):
         day, month = (parts[1], parts[2]) if dialect.day_first else (parts[2], parts[1])
         if int(month) > 12:

@@ -10,7 +10,8 @@ from annotator.vocabulary.table_files import plain_heading
 _HEADINGS = {
     Column.FILE: "File|file name|report file|report file name|file path|path|pdf|pdf file|scan"
     "|document|document name|source file|report name|report",
-    Column.FOLDER: "Folder|patient folder|directory|patient",
+    Column.FOLDER: "Folder|directory",
+    Column.PATIENT: "Patient's folder|patient folder",
     Column.REPORT_ID: "Report id",
     Column.ACCESSION: "Accession number|accession no|path report number|path report number 1"
     "|pathology report number|path number|path no|specimen number|report number",
@@ -43,7 +44,8 @@ _HEADINGS = {
 }
 COLUMN_NAMES = {column: headings.partition("|")[0] for column, headings in _HEADINGS.items()}
 KEYS = (Column.REPORT_ID, Column.FILE, Column.ACCESSION, Column.RECORD_NUMBER)
-_DESCRIBING = (*KEYS, Column.FOLDER, Column.TUMOUR, Column.STATE, Column.CHECKSUM)
+LOCATING = (*KEYS, Column.FOLDER, Column.PATIENT, Column.CHECKSUM)
+_DESCRIBING = (*LOCATING, Column.TUMOUR, Column.STATE)
 
 # For finding the header row.
 ALIASES = {

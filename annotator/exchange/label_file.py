@@ -10,7 +10,7 @@ from annotator.domain.labels import Labels, TumourLabels
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.worklist import State
 from annotator.exchange.label_cells import Dialect, RowValues, day_first_in, is_state, row_values
-from annotator.exchange.label_columns import ALIASES, KEYS, columns_of, refusal_of
+from annotator.exchange.label_columns import ALIASES, LOCATING, columns_of, refusal_of
 from annotator.exchange.matching import NoMatch, ReportIndex
 from annotator.exchange.planning import LEFT_ALONE, Given, Plan
 from annotator.exchange.showing import listed
@@ -19,7 +19,6 @@ from annotator.vocabulary.table_files import plain_heading, read_table
 
 SAMPLE_ROWS = 200
 MAX_TUMOURS = 50
-_LOCATING = (*KEYS, Column.FOLDER, Column.CHECKSUM)
 _SAYS_NOTHING = {Field.LATERALITY: ("0", "9"), Field.REGISTRY_GRADE: ("8", "9")}
 
 
@@ -52,7 +51,7 @@ class LabelFile:
         for done, row in enumerate(self._rows):
             tick(done, plan.rows)
             cells = {column: row.all_cells[at] for column, at in self._columns.items()}
-            key = {column: cells.pop(column) for column in _LOCATING if column in cells}
+            key = {column: cells.pop(column) for column in LOCATING if column in cells}
             confirmed = cells.pop(Column.STATE, State.CONFIRMED).lower() == State.CONFIRMED
             values = row_values(cells, dialect) if confirmed else RowValues()
             for note in values.notes if confirmed else ["Skipped, as its state is not confirmed"]:

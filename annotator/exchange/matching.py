@@ -3,14 +3,22 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
+from itertools import islice
 
 from annotator.domain.exchange import Column, ProblemKind
 from annotator.domain.results import ReportKey
 from annotator.exchange.sheets import unguarded
 
 _NAMED = 3
+_NAMING = (Column.FILE, Column.ACCESSION, Column.RECORD_NUMBER, Column.REPORT_ID)
+
+# Undoes what a word processor or a spreadsheet makes of typed punctuation.
+_TYPED = str.maketrans("‘’“”‐‑–—", "''\"\"----", "\u200b\ufeff\xad")
+
+_Found = dict[int, ReportKey]
+_Index = dict[Hashable, _Found]
 
 
 class NoMatch(Exception):
@@ -29,102 +37,109 @@ class ReportIndex:
         number = re.fullmatch(r"(\d{1,18})(?:[.,]0+)?", given.get(Column.REPORT_ID, ""))
         by_id = self.by_id.get(int(number[1])) if number else None
         checksum = given.get(Column.CHECKSUM, "").lower()
-        if by_id and checksum == by_id.sha256 and len(self._checksums[checksum]) == 1:
-            return by_id
-        found = self._by_other_columns(cells, given, checksum)
-        if by_id and by_id in found:
-            return by_id
+        same_file = self._checksums.get(checksum, {}) if checksum else {}
+        found = self._by_other_columns(cells.get(Column.FILE, ""), given, same_file)
         # With another checksum, the id is one of another workspace.
-        if by_id and checksum in ("", by_id.sha256):
-            if not found:
-                return by_id
+        if by_id and (by_id.id in found or (not checksum and not found)):
+            return by_id
+        if by_id and not checksum:
             raise NoMatch(
                 ProblemKind.AMBIGUOUS,
                 f"Report {by_id.id} is “{by_id.file}” here, but the row's other columns point to "
-                f"“{found[0].file}”. If the ids are another workspace's, delete that column.",
+                f"{_some(found)}. If the ids are another workspace's, delete that column.",
             )
         named = next((given[column] for column in _NAMING if column in given), "")[:200]
-        if not named:
-            raise NoMatch(
-                ProblemKind.UNKNOWN_REPORT, "The row does not say which report it is for."
-            )
         if not found:
-            raise NoMatch(ProblemKind.UNKNOWN_REPORT, f"No report matches “{named}”.")
+            cause = f"No report matches “{named}”." if named else "The row names no report."
+            raise NoMatch(ProblemKind.UNKNOWN_REPORT, cause)
         if len(found) > 1:
-            some = ", ".join(f"{key.file} (report {key.id})" for key in found[:_NAMED])
             raise NoMatch(
                 ProblemKind.AMBIGUOUS,
-                f"“{named}” could be {len(found):,} reports, such as {some}. Give the folder and "
+                f"“{named}” could be {len(found):,} reports: {_some(found)}. Give the folder and "
                 "the ending, or a report_id column.",
             )
-        return found[0]
+        return next(iter(found.values()))
 
     def _by_other_columns(
-        self, cells: Mapping[Column, str], given: Mapping[Column, str], checksum: str
-    ) -> list[ReportKey]:
-        folder, file = given.get(Column.FOLDER, ""), cells.get(Column.FILE, "")
-        ways = [
-            self._checksums.get(checksum, []),
-            self._by_file(file, folder) or self._by_file(unguarded(file), folder),
-            _by_number(self._accessions, given.get(Column.ACCESSION, "")),
-            _by_number(self._record_numbers, given.get(Column.RECORD_NUMBER, "")),
-        ]
-        if file and not any(ways[:3]):
-            return []  # The patient's one report here need not be the file that the row names.
-        found: list[ReportKey] = []
-        for way in filter(None, ways):
-            if len(found) != 1:
-                ids = {key.id for key in way}
-                found = [key for key in found if key.id in ids] or found or way
+        self, file: str, given: Mapping[Column, str], same_file: _Found
+    ) -> _Found:
+        if len(same_file) == 1:
+            return same_file
+        folder, ways = given.get(Column.FOLDER, ""), [same_file]
+        ways.append(self._by_file(unguarded(file), folder) or self._by_file(file, folder))
+        if accession := _number(given.get(Column.ACCESSION, "")):
+            ways.append(self._accessions.get(accession, {}))
+        if file and not any(ways):
+            return {}  # The patient's one report here need not be the file that the row names.
+        if record_number := _number(given.get(Column.RECORD_NUMBER, "")):
+            ways.append(self._record_numbers.get(record_number, {}))
+        if any(ways) and Column.PATIENT in given:
+            ways.append(self._folders.get(_parts(given[Column.PATIENT]), {}))
+        fewest, *others = sorted(filter(None, ways), key=len) or [{}]
+        if not others:
+            return fewest
+        found = {id_: key for id_, key in fewest.items() if all(id_ in way for way in others)}
+        if not (found or same_file):
+            other = next((way for way in others if fewest.keys().isdisjoint(way)), others[0])
+            raise NoMatch(
+                ProblemKind.AMBIGUOUS,
+                f"One column points to {_some(fewest)}, and another to {_some(other)}.",
+            )
+        return found or same_file
+
+    def _by_file(self, file: str, folder: str) -> _Found:
+        """What is given may have more folders than is kept, or fewer, but not different ones."""
+        if not (path := _parts(file)):
+            return {}
+        path = path if len(path) > 1 else _parts(folder) + path
+        shorter = (self._paths.get(path[start:]) for start in range(1, len(path)))
+        found = self._endings.get(path) or next(filter(None, shorter), {})
+        if 1 < len(found) <= _NAMED and len({_parts(key.file) for key in found.values()}) == 1:
+            return {id_: key for id_, key in found.items() if key.file == file} or found
         return found
 
-    def _by_file(self, file: str, folder: str) -> list[ReportKey]:
-        """The longest path decides: what is given may have more folders than is kept, or fewer."""
-        path = _parts(file)
-        if not path:
-            return []
-        for wanted in (_parts(folder) + path, path):
-            shorter = (self._paths.get(wanted[start:], []) for start in range(1, len(wanted)))
-            if found := self._endings.get(wanted) or next(filter(None, shorter), None):
-                alike = len(found) <= _NAMED and len({_parts(key.file) for key in found}) == 1
-                return (alike and [key for key in found if key.file == file]) or found
-        return []
-
     @cached_property
-    def _paths(self) -> dict[tuple[str, ...], list[ReportKey]]:
+    def _paths(self) -> _Index:
         return self._index(lambda key: _spellings(key.file))
 
     @cached_property
-    def _endings(self) -> dict[tuple[str, ...], list[ReportKey]]:
+    def _endings(self) -> _Index:
         return self._index(
-            lambda key: {path[at:] for path in _spellings(key.file) for at in range(len(path))}
+            lambda key: (path[at:] for path in _spellings(key.file) for at in range(len(path)))
         )
 
     @cached_property
-    def _checksums(self) -> dict[str, list[ReportKey]]:
+    def _folders(self) -> _Index:
+        return self._index(lambda key: ((folder,) for folder in _parts(key.file)[:-1]))
+
+    @cached_property
+    def _checksums(self) -> _Index:
         return self._index(lambda key: [key.sha256])
 
     @cached_property
-    def _accessions(self) -> dict[str, list[ReportKey]]:
+    def _accessions(self) -> _Index:
         return self._index(lambda key: [_number(key.accession)])
 
     @cached_property
-    def _record_numbers(self) -> dict[str, list[ReportKey]]:
+    def _record_numbers(self) -> _Index:
         return self._index(lambda key: [_number(key.record_number)])
 
-    def _index(self, names_of: Callable[[ReportKey], Iterable]) -> dict:
-        index = defaultdict(list)
+    def _index(self, names_of: Callable[[ReportKey], Iterable[Hashable]]) -> _Index:
+        index: _Index = defaultdict(dict)
         for key in self.by_id.values():
             for name in names_of(key):
-                index[name].append(key)
-        return dict(index)
+                index[name][key.id] = key
+        return index
 
 
-_NAMING = (Column.FILE, Column.ACCESSION, Column.RECORD_NUMBER, Column.REPORT_ID)
+def _some(found: _Found) -> str:
+    first = (f"{key.file} (report {key.id})" for key in islice(found.values(), _NAMED))
+    return ", ".join(first) + " and others" * (len(found) > _NAMED)
 
 
 def _parts(path: str) -> tuple[str, ...]:
-    plain = " ".join(unicodedata.normalize("NFKC", path).casefold().split()).strip('"')
+    plain = " ".join(unicodedata.normalize("NFKC", path).casefold().split())
+    plain = plain.translate(_TYPED).strip('"')
     return tuple(part.strip() for part in re.split(r"[/\\]", plain) if part not in ("", "."))
 
 
@@ -138,7 +153,3 @@ def _spellings(file: str) -> set[tuple[str, ...]]:
 
 def _number(text: str) -> str:
     return re.sub(r"[\W_]", "", text).casefold().lstrip("0")
-
-
-def _by_number(index: Mapping[str, list[ReportKey]], text: str) -> list[ReportKey]:
-    return index.get(number, []) if (number := _number(text)) else []

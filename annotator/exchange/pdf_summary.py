@@ -1,9 +1,11 @@
 """What the PDF of a report says on its first page, and which passages it highlights."""
 
+import html
+import re
 from collections.abc import Iterator
-from html import escape
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from annotator.domain.colorectal_rules import describe, lesion_status
 from annotator.domain.fields import Field, size_text
@@ -60,7 +62,12 @@ class Summary(Struct, frozen=True):
 
 def summary_of(patient: ShownPatient, report: ShownReport) -> Summary:
     page = _Page(patient, report)
-    return Summary("".join(page.parts()), tuple(page.highlights))
+    markup = "".join(page.parts())
+    labels: dict[Span, list[Highlight]] = {}
+    for highlight in page.highlights:  # Two on the same words would only darken them.
+        labels.setdefault(highlight.span, []).append(highlight)
+    merged = (replace(its[0], label="\n".join(h.label for h in its)) for its in labels.values())
+    return Summary(markup, tuple(merged))
 
 
 class _Page:
@@ -82,7 +89,7 @@ class _Page:
         yield "<h1>Pathology report summary</h1><table>"
         for name, value in details.items():
             if value:
-                yield f'<tr><td class="name quiet">{name}</td><td>{escape(value)}</td></tr>'
+                yield f'<tr><td class="name quiet">{name}</td><td>{_markup(value)}</td></tr>'
         yield "</table>" + _heading("Codes", self._report.signatures[Part.CODES])
         if labels.reportable is not None:
             yield f"<p>{'Reportable' if labels.reportable else 'Not reportable'}.</p>"
@@ -133,8 +140,8 @@ class _Page:
         words = words if len(words) <= _MAX_QUOTE else f"{words[:_MAX_QUOTE]}…"
         return (
             f'<tr><td class="name" style="background-color: {colour}">{title}</td>'
-            f'<td class="value"><b>{escape(value)}</b></td>'
-            f'<td class="quiet">{escape(words)}</td></tr>'
+            f'<td class="value"><b>{_markup(value)}</b></td>'
+            f'<td class="quiet">{_markup(words)}</td></tr>'
         )
 
 
@@ -147,6 +154,11 @@ def _heading(title: str, signature: Signature) -> str:
         words = f"NOT CONFIRMED ({signature.state})."
     kind = "confirmed" if signature.confirmed else "open"
     return (
-        f'<h2>{title}</h2><p><span class="{kind}">{escape(words)}</span>'
-        f'<span class="quiet">{escape(model)}</span></p>'
+        f'<h2>{title}</h2><p><span class="{kind}">{_markup(words)}</span>'
+        f'<span class="quiet">{_markup(model)}</span></p>'
     )
+
+
+def _markup(text: str) -> str:
+    """The empty elements keep "fi" from becoming a ligature, which a search would miss."""
+    return re.sub("f(?=[fil])", "f<span></span>", html.escape(text))

@@ -43,6 +43,7 @@ class ShownEpisode(Struct, frozen=True):
 
 class ShownReport(Struct, frozen=True):
     result: ReportResult
+    patient_id: int
     asked_for: bool  # Others are here only because their patient is.
     state: State
     best: Labels  # Decided, or else suggested. `labels` is the part of it that may be shown.
@@ -122,14 +123,20 @@ def shown_patient(
     episodes = tuple(_episode(view, flagged, patient) for view in patient.episodes)
     episode_of = {id_: episode for episode in episodes for id_ in episode.view.report_ids}
     reports = {
-        report.id: _report(report, report.id in asked_for, episode_of.get(report.id), unreviewed)
+        report.id: _report(
+            report, patient.id, report.id in asked_for, episode_of.get(report.id), unreviewed
+        )
         for report in patient.reports
     }
     return ShownPatient(patient, reports, episodes)
 
 
 def _report(
-    result: ReportResult, asked_for: bool, episode: ShownEpisode | None, unreviewed: bool
+    result: ReportResult,
+    patient_id: int,
+    asked_for: bool,
+    episode: ShownEpisode | None,
+    unreviewed: bool,
 ) -> ShownReport:
     suggestion, decisions = result.suggestion, result.decisions
     version = suggestion.model_version if suggestion else None
@@ -151,7 +158,7 @@ def _report(
         suggestion.sections if suggestion and decided.sections is None else decided.sections,
     )
     state = result.state if unreviewed else State.CONFIRMED
-    return ShownReport(result, asked_for, state, best, signatures, episode)
+    return ShownReport(result, patient_id, asked_for, state, best, signatures, episode)
 
 
 def _episode(view: EpisodeView, flagged: set[int], patient: PatientResult) -> ShownEpisode:

@@ -10,6 +10,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.exchange import Exported, ExportOptions, Format, Rows
 from annotator.domain.progress import OnProgress, Progress, ignore_progress
 from annotator.domain.review import HistoryEntry, Part
+from annotator.domain.worklist import Query
 from annotator.exchange import tables
 from annotator.exchange.audit_trail import audit_header, audit_rows
 from annotator.exchange.jsonl_writer import write_jsonl
@@ -17,7 +18,7 @@ from annotator.exchange.label_columns import COLUMN_NAMES
 from annotator.exchange.naaccr import write_naaccr
 from annotator.exchange.pdf_summary import summary_of
 from annotator.exchange.sheets import write_sheet
-from annotator.exchange.showing import ShownPatient, Tally, listed, shown_patient
+from annotator.exchange.showing import ShownPatient, ShownReport, Tally, listed, shown_patient
 from annotator.jobs.background import run_in_background
 from annotator.jobs.inputs import shown_name
 from annotator.store import history, readings, settings, transfers, views
@@ -30,6 +31,7 @@ from annotator.workflows.workspace import Workspace
 __all__ = [
     "COLUMN_NAMES",
     "LABEL_SUFFIXES",
+    "confirmed_reports",
     "count_to_export",
     "export",
     "export_audit_trail",
@@ -135,6 +137,12 @@ def export_pdf(
         )
     revision = {report_id: report.result.revision}
     workspace.run(transfers.record_export, "PDF", shown_name(path.name), revision, [])
+
+
+def confirmed_reports(workspace: Workspace, query: Query) -> Iterator[ShownReport]:
+    """Each report of which a person has confirmed any part, with its text."""
+    for patient in _patients(workspace, Selection(query, tuple(Part)), True, ignore_progress):
+        yield from (r for r in patient.reports.values() if r.asked_for and r.confirms(*Part))
 
 
 def _kind(format: Format, options: ExportOptions) -> str:
