@@ -57,7 +57,7 @@ def _is_answer(cue: Cue, stems: list[str]) -> bool:
 def _reach_on(trigger: Cue, stems: list[str], cues: list[Cue], lengths: list[Length]) -> None:
     assertion = Assertion.DENIED if trigger.kind is Kind.DENIAL else Assertion.HEDGED
     word = stems[trigger.first]
-    reach = 1 if word in ("non", "pre", "?") else _REACH
+    reach = {"non": 1, "pre": 1, "?": 2}.get(word, _REACH)
     edge, last = trigger.stop, None
     for cue in cues:
         if cue.first < trigger.stop:
@@ -85,6 +85,8 @@ def _reach_on(trigger: Cue, stems: list[str], cues: list[Cue], lengths: list[Len
             return
         if cue.assertion is Assertion.PRESENT:
             cue.assertion = assertion
+        if reach == 1:
+            return
         edge, last = max(edge, cue.stop), cue
 
 
@@ -109,7 +111,9 @@ def _past_stretches(stems: list[str], cues: list[Cue], this_year: int) -> list[t
     turns = [
         cue.first for cue in cues if cue.kind is Kind.STOP and _ends_the_past(stems[cue.first])
     ]
-    turns += [at for at, stem in enumerate(stems) if stem == ";"]
+    turns += [
+        at for at, stem in enumerate(stems) if stem == ";" or stems[at : at + 2] == ["there", "is"]
+    ]
     dated = [at for at in range(len(stems)) if _is_past_year(stems, at, this_year)]
     stretches = []
     for at in dated + [c.first for c in cues if c.kind is Kind.PAST and c.value == "whole"]:

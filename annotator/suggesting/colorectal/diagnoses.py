@@ -47,7 +47,7 @@ class Evidence:
         self.has_result |= any(c.kind in judged and c.assertion is not Assertion.PAST for c in cues)
         self._inadequate |= any(cue.kind is Kind.INADEQUATE for cue in cues)
         named = [cue for cue in cues if cue.kind is Kind.HISTOLOGY]
-        present = [cue for cue in named if cue.assertion is Assertion.PRESENT]
+        present = [c for c in named if c.assertion is Assertion.PRESENT and _counts(c, statement)]
         for cue in present:
             histology = Histology[cue.value]
             diagnosis = self._named.setdefault(histology, Diagnosis(histology))
@@ -177,6 +177,17 @@ class Evidence:
         if worst.histology is not Histology.CARCINOMA:
             worst.doubt = self._doubt
         return [worst, *(other for other in others if _is_separate(other, worst))]
+
+
+def _counts(cue: Cue, statement: Statement) -> bool:
+    """Alone, "cancer" is a word of letterheads and leaflets, and "villous" describes a shape."""
+    words = statement.stems[cue.first : cue.stop]
+    if words == ["cancer"]:
+        return bool(statement.present(Kind.DEPTH, Kind.LABORATORY))
+    if words in (["villous"], ["villiform"], ["tubular"]):
+        others = {other.value for other in statement.present(Kind.HISTOLOGY)} - {cue.value}
+        return others != {"OTHER"}
+    return True
 
 
 def _is_separate(other: Diagnosis, worst: Diagnosis) -> bool:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from annotator.domain.text import SectionKind
 from annotator.suggesting.colorectal.lengths import Length, Role, gap
 from annotator.suggesting.colorectal.statements import Statement
-from annotator.suggesting.colorectal.terms import Kind
+from annotator.suggesting.colorectal.terms import Cue, Kind
 
 _ENDOSCOPIC = frozenset(
     {"endoscopist", "endoscopic", "endoscopically", "endoscopy", "requisition", "clinician"}
@@ -29,7 +29,7 @@ def size_source(
     in_title = length.first < title_end and _is_in_title(statement, length, is_gross)
     if (in_title or _ENDOSCOPIC & set(around)) and not length.is_part:
         return Source.ENDOSCOPIST
-    pieces = statement.all(Kind.PIECES)
+    pieces = _pieces(statement)
     of_pieces = any(cue.first - length.stop < 3 for cue in pieces)
     is_whole = bool(statement.all(Kind.WHOLE))
     if length.role is Role.SIZE:
@@ -51,8 +51,17 @@ def _is_in_title(statement: Statement, length: Length, is_gross: bool) -> bool:
         return False
     has_place = statement.all(Kind.SITE) or statement.measured(Role.DISTANCE)
     is_trusted = length.role is Role.SIZE or _is_near(statement, length, Kind.LESION, Kind.SITE)
-    of_pieces = any(cue.first < length.first for cue in statement.all(Kind.PIECES))
+    of_pieces = any(cue.first < length.first for cue in _pieces(statement))
     return bool(has_place) and is_trusted and not of_pieces
+
+
+def _pieces(statement: Statement) -> list[Cue]:
+    """One "piece" or "biopsy" may be a whole polyp."""
+    return [
+        cue
+        for cue in statement.all(Kind.PIECES)
+        if statement.is_plural(cue) or statement.stems[cue.first] not in _TISSUE
+    ]
 
 
 def _is_near(statement: Statement, length: Length, *kinds: Kind) -> bool:

@@ -15,7 +15,7 @@ _AWAY = frozenset({"from", "above", "beyond", "proximal", "distal", "below", "ab
 _ESTIMATES = frozenset({"estimated", "measured", "sized", "put", "it", "largest", "judged"})
 _ROUGHLY = frozenset({"about", "approximately", "approx", "around", "roughly", "."})
 _ANUS = frozenset({"anal", "anus", "verge", "entry", "dentate", "av", "insertion"})
-_ARTICLES = frozenset({"a", "an", "the", "with", "using", "by", "one", "two", "three", "and"})
+_ARTICLES = frozenset({"a", "an", "the", "with", "using", "by", "one", "two", "three"})
 _LEADS_AWAY = frozenset({",", ";", "with", "by", "and", "in", "on"})
 _MORE = frozenset({"larger", "greater", "more", "over", "above", "bigger"})
 _NOT_A_SIZE_AFTER = frozenset(
@@ -87,7 +87,9 @@ def _role(length: Length, measurement: Measurement, stems: list[str], cues: list
     if following and following.value == "tool":
         # "With a 10 mm snare", but not the terse "polyp 10 mm snare".
         words_between = stems[length.stop : following.first]
-        is_adjacent = len(words_between) <= 2 * (not tagged) and "," not in words_between
+        is_adjacent = len(words_between) <= 2 * (not tagged) and not _LEADS_AWAY & set(
+            words_between
+        )
         if is_adjacent and _ARTICLES & set(before[-2:]):
             return Role.OTHER
         nouns.remove(following)

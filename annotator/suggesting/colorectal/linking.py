@@ -30,8 +30,12 @@ def link(sightings: list[Sighting], jars: list[Jar]) -> list[Link]:
     placed: set[int] = set()
     filled: set[int] = set()
 
-    def take(least: float, share_jar: bool = False, share_sighting: bool = False) -> None:
+    def take(
+        least: float, share_jar: bool = False, share_sighting: bool = False, lost: bool = False
+    ) -> None:
         for seen, jar in ranked:
+            if sightings[seen].lost is not lost and jars[jar].label not in sightings[seen].labels:
+                continue
             is_group = (
                 sightings[seen].count > 1 or scores[seen, jar] >= _GOOD and _is_cancer(jars[jar])
             )
@@ -45,6 +49,7 @@ def link(sightings: list[Sighting], jars: list[Jar]) -> list[Link]:
     take(0)
     take(_GOOD - 1, share_jar=True)
     take(0, share_sighting=True)
+    take(0, lost=True)  # A jar that nothing else explains: it was sampled after all.
     take(-4.5)
     take(0, share_jar=True)
 
@@ -84,7 +89,7 @@ def _score(seen: Sighting, jar: Jar) -> float:
         return -20
     if seen.mm and (own := jar.diagnoses[0].mm or jar.measured_mm):
         score += 0.4 * min(own, seen.mm) / max(own, seen.mm)
-    return score - 20 * (seen.lost and not jar.label in seen.labels) - 0.3 * seen.second_hand
+    return score - 0.3 * seen.second_hand
 
 
 def _doubt(

@@ -20,7 +20,8 @@ def distinct_sightings(sightings: list[Sighting]) -> list[Sighting]:
         first.place = first.place.filled_from(sighting.place)
         first.labels = first.labels or sighting.labels
         first.lost |= sighting.lost and len(same) == 1 and bool(sighting.place or sighting.mm)
-        first.noun = first.noun or sighting.noun
+        is_explained = sighting.noun == "benign" and first.noun != "polyp" and bool(sighting.place)
+        first.noun = sighting.noun if is_explained else first.noun or sighting.noun
         if sighting.mm and not first.mm:
             first.mm, first.doubt = sighting.mm, sighting.doubt
             first.evidence += sighting.evidence

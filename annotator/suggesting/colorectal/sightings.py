@@ -21,6 +21,7 @@ _COUNTS = {
 _ANOTHER = frozenset(
     {"another", "second", "third", "fourth", "additional", "further", "other", "also"}
 )
+_BENIGN = ("OTHER", "benign")
 _PLACE_KEYS = frozenset({"site", "location", "segment", "located", "position"})
 _NUMBERED = re.compile(
     r"\W{0,3}(?:polyp|lesion|finding)s? ?(?:group|no\.?)? ?#? ?(?:\d|[A-H]\b)", re.I
@@ -166,7 +167,7 @@ class _Reader:
             sighting.place = sighting.place or (places[0].place if places else Place())
             own = labels[at : at + 1] if len(labels) == len(self._last) else labels
             sighting.labels = sighting.labels or own
-            if any(cue.value == "OTHER" for cue in nouns):
+            if any(cue.value in _BENIGN for cue in nouns):
                 sighting.noun = "benign"
         if counted := _TIMES.search(statement.text):
             self._last[-1].count = int(counted[1] or counted[2])
@@ -189,7 +190,7 @@ class _Reader:
         elif places:
             self._heading = Place()
         found = []
-        pairs = _paired(sizes, places, nouns, statement.stems)
+        pairs = _paired(sizes, places, nouns, statement)
         for size, mention in pairs:
             sighting = Sighting(statement.report, mention.place if mention else inherited)
             sighting.second_hand = statement.section is SectionKind.HISTORY
@@ -214,7 +215,7 @@ def _nouns(statement: Statement) -> list[Cue]:
 
 
 def _noun_kind(noun: Cue, nouns: list[Cue], sizes: int) -> str:
-    if any(cue.value == "OTHER" for cue in (nouns if sizes < 2 else [noun])):
+    if any(cue.value in _BENIGN for cue in (nouns if sizes < 2 else [noun])):
         return "benign"
     if noun.kind is Kind.LESION:
         return noun.value
@@ -252,9 +253,10 @@ def _apart(stems: list[str], one: int, other: int) -> int:
 
 
 def _paired(
-    sizes: list[Length], places: list[PlaceMention], nouns: list[Cue], stems: list[str]
+    sizes: list[Length], places: list[PlaceMention], nouns: list[Cue], statement: Statement
 ) -> list[tuple[Length | None, PlaceMention | None]]:
     """Each size with its place, and each further place where a lesion is named."""
+    stems = statement.stems
     if not sizes or not places:
         return [(size, None) for size in sizes] or [(None, m) for m in places] or [(None, None)]
     if len(sizes) == len(places):
@@ -273,20 +275,16 @@ def _paired(
             nearest = min(sizes, key=lambda size: gap(size, mention))
             low, high = sorted((nearest.first, mention.first))
             has_own_noun = len(nouns) > len(sizes) or "one" in stems[low:high]
-            is_group = nearest.is_range or any(_is_plural(cue, stems) for cue in nouns)
+            is_group = nearest.is_range or any(statement.is_plural(cue) for cue in nouns)
             if has_own_noun or is_group:
                 pairs.append((None if has_own_noun else nearest, mention))
     return pairs
 
 
-def _is_plural(noun: Cue, stems: list[str]) -> bool:
-    return noun.end - noun.start > len(" ".join(stems[noun.first : noun.stop]))
-
-
 def _count(statement: Statement, noun: Cue) -> int:
     if counted := _TIMES.search(statement.text):
         return int(counted[1] or counted[2])
-    if not _is_plural(noun, statement.stems) or noun.value == "mass":
+    if not statement.is_plural(noun) or noun.value == "mass":
         return 1
     for at in reversed(range(max(0, noun.first - 9), noun.first)):
         stem = statement.stems[at]

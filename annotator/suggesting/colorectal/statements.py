@@ -40,6 +40,9 @@ class Statement:
     def measured(self, role: Role) -> list[Length]:
         return [length for length in self.lengths if length.role is role]
 
+    def is_plural(self, cue: Cue) -> bool:
+        return self.text[cue.end - self.start - 1 : cue.end - self.start] in ("s", "S")
+
     def quote(self, part: Cue | Length) -> Quote:
         return Quote(part.start, part.end, self.report)
 

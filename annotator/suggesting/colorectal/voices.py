@@ -34,7 +34,9 @@ def assign_voices(statements: list[Statement]) -> None:
 def quotes_a_result(statement: Statement) -> bool:
     """As a letter does: "histology showed a tubular adenoma", "the polyp was hyperplastic"."""
     found = statement.present(Kind.HISTOLOGY)
-    if not found or statement.all(Kind.PENDING, Kind.ADVICE):
+    if not found or statement.all(Kind.PENDING):
+        return False
+    if any(cue.first < found[0].first for cue in statement.all(Kind.ADVICE)):
         return False
     if statement.all(Kind.LABORATORY):
         return True
