@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -34,7 +36,7 @@ _MAX_COMPARED = 200_000
 
 def records_in(path: Path, plan: Plan) -> Iterator[tuple[int, Record, int]]:
     """Each sound line's number and record, and how far into the file it ends."""
-    decoder = msgspec.json.Decoder(Record)
+    decoder = msgspec.json.Decoder(Record, strict=False)  # pandas writes 12 back as 12.0.
     with path.open("rb") as raw:
         encoding = json.detect_encoding(raw.read(4))
     with path.open(encoding=encoding) as file:
@@ -63,6 +65,9 @@ def _checked(record: Record) -> Record:
         raise AnnotatorError("It has no text or no file name, as in an export without identifiers.")
     if len(text) > MAX_CHARACTERS:
         raise AnnotatorError(f"The text has over {MAX_CHARACTERS:,} characters.")
+    for day in (record.birth_date, record.report_date):
+        if day and not re.fullmatch(r"\d{4}(-\d\d){0,2}", day):
+            raise AnnotatorError(f'"{day[:40]}" is not a date, such as 2024-03-18.')
     evidence = [span for tumour in record.tumours or () for span in tumour.evidence]
     own = [q for one in record.lesions or () for q in one.quotes if q.report_id == record.report_id]
     for span in (*evidence, *own, *(record.sizes or ()), *(record.sections or ())):
@@ -71,8 +76,11 @@ def _checked(record: Record) -> Record:
         if not inside or quote not in (None, text[span.start : span.end]):
             raise AnnotatorError(f"The span {span.start}-{span.end} does not fit the text.")
     sizes = [size.mm for size in record.sizes or ()]
-    if any(mm < 0 for mm in (*sizes, *(one.lesion_mm or 0 for one in record.lesions or ()))):
-        raise AnnotatorError("A size is negative.")
+    if any(
+        not 0 <= mm < math.inf
+        for mm in (*sizes, *(one.lesion_mm or 0 for one in record.lesions or ()))
+    ):
+        raise AnnotatorError("A size is not a number of millimetres.")
     for tumour in record.tumours or ():
         _tumour(tumour)
     return record

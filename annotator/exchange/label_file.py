@@ -1,5 +1,6 @@
 """Reads a spreadsheet of labels into what it says about each report."""
 
+import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -8,8 +9,13 @@ from annotator.domain.exchange import Column, ImportOptions, LabelPreview, Previ
 from annotator.domain.fields import Field
 from annotator.domain.labels import Labels, TumourLabels
 from annotator.domain.local_vocabulary import LocalVocabulary
-from annotator.domain.worklist import State
-from annotator.exchange.label_cells import Dialect, RowValues, day_first_in, is_state, row_values
+from annotator.exchange.label_cells import (
+    Dialect,
+    RowValues,
+    day_first_in,
+    is_confirmed,
+    row_values,
+)
 from annotator.exchange.label_columns import ALIASES, LOCATING, columns_of, refusal_of
 from annotator.exchange.matching import NoMatch, ReportIndex
 from annotator.exchange.planning import LEFT_ALONE, Given, Plan
@@ -19,6 +25,9 @@ from annotator.vocabulary.table_files import plain_heading, read_table
 
 SAMPLE_ROWS = 200
 MAX_TUMOURS = 50
+_US_STATE = re.compile("(?!NO)[A-Z]{2}$")  # A "state" column of these is part of an address.
+_TOTAL = re.compile(r"(grand )?(totals?|sum|count):?", re.IGNORECASE)
+_UNITS = {"mm": Column.SIZE_MM, "cm": Column.SIZE_CM}
 _SAYS_NOTHING = {Field.LATERALITY: ("0", "9"), Field.REGISTRY_GRADE: ("8", "9")}
 
 
@@ -29,11 +38,15 @@ class LabelFile:
         self._columns, doubled = columns_of(table.headings)
         if options.columns is not None:
             self._columns, doubled = dict(options.columns), []
-        elif not any(map(is_state, self._cells(Column.STATE))) and any(self._cells(Column.STATE)):
-            del self._columns[Column.STATE]  # In a registry's own file it is part of an address.
+        elif (states := set(self._cells(Column.STATE)) - {""}) and all(
+            map(_US_STATE.match, states)
+        ):
+            del self._columns[Column.STATE]
         self.refusal = refusal_of(self._columns, table.headings)
         if doubled:
             self.refusal = f"Two columns could be “{doubled[0]}”. Keep one, or choose which to use."
+        if not self.refusal:
+            self._take_units_row()
         self._day_first = options.day_first
         self._matched: dict[int, int] = {}
         self._set_aside: dict[int, str] = {}
@@ -52,8 +65,9 @@ class LabelFile:
             tick(done, plan.rows)
             cells = {column: row.all_cells[at] for column, at in self._columns.items()}
             key = {column: cells.pop(column) for column in LOCATING if column in cells}
-            confirmed = cells.pop(Column.STATE, State.CONFIRMED).lower() == State.CONFIRMED
-            values = row_values(cells, dialect) if confirmed else RowValues()
+            confirmed = Column.STATE not in cells or is_confirmed(cells.pop(Column.STATE))
+            is_total = _TOTAL.fullmatch(row.all_cells[0])
+            values = row_values(cells, dialect) if confirmed and not is_total else RowValues()
             for note in values.notes if confirmed else ["Skipped, as its state is not confirmed"]:
                 plan.note(note, row.number)
             if values.empty:
@@ -94,6 +108,22 @@ class LabelFile:
             notes=(*preview.notes, *notes),
             refusal=self.refusal,
         )
+
+    def _take_units_row(self) -> None:
+        """A second line of the header, which names no report and says "mm" or "cm"."""
+        first = self._rows[0].all_cells if self._rows else ()
+        if not first or any(
+            first[at] for column, at in self._columns.items() if column in LOCATING
+        ):
+            return
+        for column in (Column.SIZE, *_UNITS.values()):
+            at = self._columns.get(column)
+            if at is not None and (unit := _UNITS.get(plain_heading(first[at]))):
+                if column in (Column.SIZE, unit):
+                    self._columns[unit], self._rows = self._columns.pop(column), self._rows[1:]
+                else:
+                    self.refusal = f"“{self._headings[at]}” has the unit “{first[at]}” below it."
+                return
 
     def _cells(self, column: Column) -> list[str]:
         at = self._columns.get(column)

@@ -45,6 +45,12 @@ def problems_of(done):
             "utf-8",
         ),
         (
+            "file,site,histology,side,grade,size\n,,,,,cm\nrésumé 1,C504,85003,2,2,1.8E+00\n"
+            "Total,,,,,9",
+            "utf-8",
+        ),
+        (f"{HEADER},state\nrésumé 1,C504,85003,2,2,18,Confirmed.\nx,C504,,,,,pending", "utf-8"),
+        (
             "MRN,Site,Site code,histology,behavior,laterality,grade,size\n"
             "123,Breast,C50.4,8500/3,/3,2,2,18 mm\n",
             "utf-8",
@@ -258,6 +264,17 @@ def test_unconfirmed_rows_of_an_export_are_skipped(workspace, add_report, export
     assert (done.reports, done.skipped, labels_of(report_id)) == (0, 1, Labels())
 
 
+def test_a_state_that_is_not_ours_is_not_confirmed(add_report, import_text):
+    add_report(file="a.pdf")
+    assert import_text("file,site,state\na,C504,pending\n").skipped == 1
+
+
+def test_curly_punctuation_and_a_date_as_a_count_of_days(add_report, import_text, labels_of):
+    report_id = add_report(file="O'Neil-3.pdf")
+    import_text("file,diagnosis_date\nO’Neil–3.pdf,45369\n")
+    assert labels_of(report_id).tumours[0].values == {Field.DIAGNOSIS_DATE: "2024-03-18"}
+
+
 def test_an_import_is_one_step_to_undo(workspace, add_report, import_text, labels_of):
     ids = [add_report(file=f"{number}.pdf") for number in range(1, 4)]
     accept(workspace, ids[0])
@@ -289,7 +306,12 @@ def test_the_preview_changes_nothing_and_takes_a_mapping(
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("", "empty"), ("file,notes\na,b\n", "No column holds"), ("file,site,Site\na,b,c\n", "Two")],
+    [
+        ("", "empty"),
+        ("file,notes\na,b\n", "No column holds"),
+        ("file,site,Site\na,b,c\n", "Two"),
+        ("file,size mm\n,cm\na,2\n", "the unit"),
+    ],
 )
 def test_a_useless_file_is_refused_with_the_cause(import_text, text, words):
     with pytest.raises(AnnotatorError, match=words):
