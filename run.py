@@ -231,7 +231,9 @@ def install_cpu_torch() -> None:
 
 
 def pip(*arguments: str, quietly: bool = False) -> bool:
-    install = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    install = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
+    if not sys.stderr.isatty():  # Progress is for a person who is waiting.
+        install.append("--quiet")
     return succeeds([*install, *arguments], quietly)
 
 

@@ -74,5 +74,6 @@ def _report_lines(suggestion: "Suggestion") -> Iterator[str]:
         for field, title in _FIELDS.items():
             code = tumour.code(field)
             if code is not None:
-                value = f"{code} {default_catalogue().name_of(field, code)}".strip()
+                name = "" if field is Field.GRADE else default_catalogue().name_of(field, code)
+                value = f"{code} {name}".strip()
                 yield f"{title:<10} {value} ({tumour.fields[field].confidence:.0%})"
