@@ -46,6 +46,7 @@ def image_only_copies(source, target, files=None):
                     page.rect * page.derotation_matrix, fill=False, cross_out=False
                 )
                 page.apply_redactions(images=0, graphics=0)
+                page.set_mediabox(page.mediabox)  # OCRmyPDF fails on corners given in reverse.
             pdf.save(target / f"{number}.pdf", garbage=1)
         with pymupdf.open(target / f"{number}.pdf") as copy:
             merged.insert_pdf(copy)

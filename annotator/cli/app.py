@@ -13,6 +13,7 @@ import typer
 from annotator.cli.console import report
 from annotator.cli.options import DatabaseOption, WorkspaceOption
 from annotator.domain.errors import AnnotatorError
+from annotator.workflows.logs import start_logging
 
 # Each module has `commands = typer.Typer()`, and imports what is slow inside its commands.
 COMMAND_MODULES = [
@@ -31,6 +32,7 @@ With no command, opens the window and imports any paths given."""
 
 def run(argv: list[str]) -> None:
     """Ends with SystemExit: 0 when all was done, 1 after a problem, 2 for wrong usage."""
+    start_logging()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

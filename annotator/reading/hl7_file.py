@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from annotator.domain.errors import UnreadableFile
 from annotator.domain.reading import Identity, Reading
 from annotator.domain.text import Section, SectionKind
-from annotator.reading.limits import MAX_MESSAGES, check_count
+from annotator.reading.limits import MAX_HL7_CHARACTERS, MAX_MESSAGES, check_count
 from annotator.reading.plain_text import decode, reading_of, tidy
 
 _LOINC = {
@@ -88,6 +88,9 @@ class _Block(Struct, frozen=True):
 
 def read_hl7(data: bytes, read_attachment: ReadAttachment) -> list[Reading]:
     messages = _messages(tidy(decode(data)))
+    segments = (s for message in messages for s in message if s.raw(2) != "ED")
+    length = sum(len(field) for segment in segments for field in segment.fields)
+    check_count(length, MAX_HL7_CHARACTERS, "characters")
     reports = [report for message in messages for report in _reports(message)]
     readings = [r for report in reports if (r := _reading(report, read_attachment))]
     if not readings:

@@ -33,7 +33,7 @@ _BIRTH = _labels(
     r"d\.? ?[o0]\.? ?b\.?(?: ?/ ?(?:age|sex|gender)){0,2}|date of birth|birth ?date|born"
 )
 _RECORD = _labels(
-    rf"mrn{_NUMBER}?|m\.?r\.?{_NUMBER}|med(?:ical|\.)? ?rec(?:ord|\.)?{_NUMBER}?",
+    rf"mrn{_NUMBER}?|man(?=[:#])|m\.?r\.?{_NUMBER}|med(?:ical|\.)? ?re[ce](?:ord|\.)?{_NUMBER}?",
     rf"(?:hospital|hosp\.?|unit|chart|record|patient|pt\.?|nhs|ur){_NUMBER}|urn",
 )
 _ACCESSION = _labels(
@@ -76,6 +76,7 @@ _LETTERHEAD = re.compile(
     r"(?i)\b(?:hospitals?|medical cent(?:er|re)|clinic|laborator(?:y|ies)|labs|health(?:care)?|"
     r"infirmary|institute|associates|(?:cancer|endoscopy|surgery) cent(?:er|re)|nhs)\b"
 )
+_LOGO = re.compile(r"^(?:[^A-Z\s]\S{0,3} |\S )+")  # OCR makes a few stray letters of one.
 _CELL = re.compile(r"[^\s|]+(?: [^\s|]+)*")
 
 
@@ -202,7 +203,7 @@ def _facility(page: str) -> str:
         if len(name) > 3 and name[0].isupper() and not half_a_label:
             return name
     for cell in _CELL.findall("\n".join(page.strip().split("\n", 5)[:5])):
-        name = re.split(r" [-–•] ", cell)[0]
+        name = _LOGO.sub("", re.split(r" [-–•] ", cell)[0])
         titled = all(word[0].isupper() for word in name.split() if len(word) > 3)
         named = _LETTERHEAD.search(re.sub(r"(?i)laboratory (?:medicine|report|services)", "", name))
         if named and titled and 1 < len(name.split()) < 10 and ":" not in name:

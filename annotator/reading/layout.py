@@ -5,7 +5,8 @@ a time, so that each label keeps its value.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 from statistics import median
 
 from annotator.reading.page_text import Line, Token
@@ -87,8 +88,7 @@ def _best_block(rows: list[Line], height: float) -> tuple[int, int, float] | Non
         first = 0
         for number, row in enumerate([*rows, None]):
             if row is None or _crosses(row, gutter, height):
-                if _is_two_columns(rows[first:number], gutter):
-                    blocks.append((first, number, gutter))
+                blocks += [(*run, gutter) for run in _column_runs(rows, first, number, gutter)]
                 first = number + 1
     if not blocks:
         return None
@@ -127,7 +127,27 @@ def _sides(rows: list[Line], gutter: float) -> tuple[list[Line], list[Line]]:
     )
 
 
-def _is_two_columns(rows: list[Line], gutter: float) -> bool:
+def _column_runs(rows: list[Line], first: int, last: int, gutter: float) -> list[tuple[int, int]]:
+    """Columns of prose run on past a blank line. A block of labelled values ends at one."""
+    if _is_two_columns(rows[first:last], gutter, _is_running_text):
+        return [(first, last)]
+    cuts = [at for at in range(first + 1, last) if _starts_afresh(rows[at - 1], rows[at], gutter)]
+    return [
+        (start, end)
+        for start, end in pairwise([first, *cuts, last])
+        if _is_two_columns(rows[start:end], gutter, _is_labelled)
+    ]
+
+
+def _starts_afresh(above: Line, row: Line, gutter: float) -> bool:
+    (upper, height), (lower, _) = _band(above), _band(row)
+    heading = row[-1].right < gutter and row[-1].text.endswith(":") and row[-1].text.isupper()
+    return heading or lower - upper > 1.9 * height
+
+
+def _is_two_columns(
+    rows: list[Line], gutter: float, is_column: Callable[[list[Line]], bool]
+) -> bool:
     if len(rows) < _LEAST_ROWS:
         return False
     left, right = ([part for part in side if part] for side in _sides(rows, gutter))
@@ -135,24 +155,20 @@ def _is_two_columns(rows: list[Line], gutter: float) -> bool:
         return False
     beside = [(a, b) for a, b in zip(*_sides(rows, gutter)) if a and b]
     labels = sum(bool(_ENDS_LABEL.search(a[-1].text)) and not _has_label(b) for a, b in beside)
-    if labels > 0.3 * len(beside):
-        return False
-    if _share_labelled(left) >= 0.3 and _share_labelled(right) >= 0.3:
-        return True
-    return _is_running_text(left) and _is_running_text(right)
+    return labels <= 0.3 * len(beside) and is_column(left) and is_column(right)
 
 
 def _has_label(line: Line) -> bool:
     return any(token.text.endswith(":") for token in line[:6])
 
 
-def _share_labelled(lines: list[Line]) -> float:
-    """Of lines that hold a label with its value, or a heading in capitals."""
+def _is_labelled(lines: list[Line]) -> bool:
+    """Whether many of the lines hold a label with its value, or a heading in capitals."""
     whole = sum(
         _has_label(line[:-1]) or (_has_label(line) and all(t.text.isupper() for t in line))
         for line in lines
     )
-    return whole / len(lines)
+    return whole >= 0.3 * len(lines)
 
 
 def _is_running_text(lines: list[Line]) -> bool:

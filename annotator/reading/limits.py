@@ -7,6 +7,7 @@ MAX_PAGES = 2_000
 MAX_PIXELS = 150_000_000  # Of one image. A4 at 1,200 dpi has 139 million.
 MAX_CHARACTERS = 2_000_000  # Of one text, DOCX or HL7 report: about 700 pages.
 MAX_MESSAGES = 10_000
+MAX_HL7_CHARACTERS = 15_000_000  # In all of a file's messages, apart from attachments.
 MAX_UNPACKED_BYTES = 200_000_000  # Of a DOCX.
 
 

@@ -61,6 +61,7 @@ REFUSED = {
     "vast.png": (vast_png, "60,000 by 60,000 pixels"),
     "vast.pdf": (vast_image_in_pdf, "60,000 by 60,000 pixels"),
     "long.pdf": (too_many_pages, "2,001 pages and the limit is 2,000"),
+    "long.hl7": (lambda: b"MSH|^~\\&\rOBX|1|TX|||" + b"a " * 8_000_000, "limit is 15,000,000"),
     "long.txt": (lambda: b"a " * limits.MAX_CHARACTERS, "the limit is 2,000,000"),
 }
 

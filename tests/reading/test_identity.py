@@ -57,6 +57,11 @@ def test_stray_and_unbreakable_spaces_hide_nothing():
     )
 
 
+def test_a_logo_and_a_misread_label_do_no_harm():
+    identity, _ = find_identity("ga my St. Anne Hospital\nMed. Ree. #: 4471902")
+    assert identity == Identity(facility="St. Anne Hospital", record_number="4471902")
+
+
 def test_an_ambiguous_date_is_not_guessed_silently():
     identity, (warning,) = find_identity("Collected: 03/04/2026")
     assert identity.date == "2026-03-04"

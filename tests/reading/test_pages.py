@@ -90,6 +90,14 @@ def test_a_ruled_table_keeps_each_label_with_its_value(scan):
     assert rows == ["".join(cells).replace(" ", "") for cells in TABLE]
 
 
+def test_a_block_of_identity_in_two_columns_ends_before_the_report():
+    left = "Patient: Quill, Marta\nMRN: 4471902\nDOB: 1961-04-02\nSex: F"
+    right = "Accession: S26-1182\nCollected: 2026-03-24\nReceived: 2026-03-25\nWard: 4"
+    pdf = printed(f"{left}\n\nSpecimens received\nA: Cecum\nB: Rectum")
+    pdf[0].insert_text((300, 80), right, fontsize=11, lineheight=1.35)
+    assert lines(read(pdf).text)[:9] == [*lines(left), *lines(right), "Specimens received"]
+
+
 def test_a_heading_in_white_on_black_is_read():
     pdf = printed(REPORT)
     pdf[0].draw_rect((55, 300, 400, 320), fill=0)

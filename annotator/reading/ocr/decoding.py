@@ -17,6 +17,7 @@ _LEAST_SHORT_ODDS = 0.1  # Most short strings are one letter from some word, and
 _LEAST_SPACE_ODDS = 0.05  # A compound that the list lacks must not fall into its halves.
 _SPELLINGS = 24
 _MOST_DOUBTFUL = 3  # Letters. With more it is handwriting or noise, and any word would be a guess.
+_NEVER_PRINTED = frozenset("§$£¥€")
 _JOINT = re.compile(r"(?:[a-z]{3}\d|\d[cmx]|x\d)$")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # A lone digit inside a long word is a misread letter. Any other may be a size, a stage or a code.
@@ -34,9 +35,9 @@ class Decoded(Struct, frozen=True, gc=False):
 
 
 def decode(letters: np.ndarray, alphabet: list[str], known: Container[str]) -> list[Decoded]:
-    best = letters.argmax(1)
+    best = _likeliest(letters, alphabet)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
-    peaks = np.maximum.reduceat(letters.max(1), starts).tolist()
+    peaks = np.maximum.reduceat(letters[np.arange(len(best)), best], starts).tolist()
     runs = zip([alphabet[code] for code in best[starts].tolist()], starts.tolist(), peaks)
     words: list[Decoded] = []
     glyphs: list[_Glyph] = []
@@ -48,6 +49,15 @@ def decode(letters: np.ndarray, alphabet: list[str], known: Container[str]) -> l
         if letter.strip():
             glyphs.append((letter, step, peak))
     return words
+
+
+def _likeliest(letters: np.ndarray, alphabet: list[str]) -> np.ndarray:
+    """A sign that reports do not use gives way to the letter or digit that came second."""
+    best = letters.argmax(1)
+    unused = np.array([letter in _NEVER_PRINTED for letter in alphabet])
+    for step in np.flatnonzero(unused[best]):
+        best[step] = next(code for code in np.argsort(-letters[step]) if alphabet[code].isalnum())
+    return best
 
 
 def _follows_a_missed_space(
@@ -68,7 +78,7 @@ def _word(
 ) -> list[Decoded]:
     """Several, where a space was missed."""
     characters, steps, peaks = zip(*glyphs)
-    text, least, mean = "".join(characters), min(peaks), sum(peaks) / len(peaks)
+    text, least, mean = "".join(characters).replace("¢m", "cm"), min(peaks), sum(peaks) / len(peaks)
     if _NUMBER.search(text):  # One wrong digit spoils a number, while a word survives a letter.
         return [Decoded(text, steps[0], steps[-1], least)]
     if len(text) >= 3 and _is_known(text, known):

@@ -10,7 +10,7 @@ from annotator.reading.ocr.decoding import decode
 from annotator.reading.ocr.ink import find_marks
 from annotator.reading.tesseract import installation
 
-ALPHABET = [*" lympht1.57ca", ""]
+ALPHABET = [*" lympht1.57ca§", ""]
 
 
 def spelled(*steps):
@@ -27,6 +27,10 @@ def test_a_doubtful_letter_gives_way_to_a_known_word():
     assert spelled({"t": 0.9, "l": 0.1}, *"ymph") == ["lymph"]
     assert spelled(*"tymph") == ["tymph"]
     assert spelled("a", {"": 0.6, " ": 0.4}, *"lymph") == ["a", "lymph"]
+
+
+def test_a_sign_that_reports_do_not_use_gives_way():
+    assert spelled(*"1.", {"§": 0.8, "": 0.15, "5": 0.05}) == ["1.5"]
 
 
 def test_a_number_is_never_respelled():
