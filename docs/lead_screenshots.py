@@ -9,7 +9,13 @@ from unittest.mock import patch
 
 from annotator.bundled import bundled
 from annotator.domain.fields import Field
-from annotator.domain.models import ChangedAnswer, Comparison, FieldComparison, Verdict
+from annotator.domain.models import (
+    ChangedAnswer,
+    Comparison,
+    FieldComparison,
+    RetrainSettings,
+    Verdict,
+)
 from annotator.domain.review import labels_of
 from annotator.domain.worklist import TO_REVIEW, Query, State
 from annotator.store import blind, bulk, views, worklist
@@ -67,7 +73,7 @@ def add_retrained_model(workspace):
 
     comparison = Comparison(
         Verdict.BETTER,
-        "It gets more of the held-back labels right, and has forgotten nothing.",
+        "7 of 50 held-back patients got better and 1 got worse.",
         measured(
             ("reportable", 52, 0.981, 0.981, 0, 0),
             ("site", 50, 0.84, 0.94, 0.02, 0.2),
@@ -87,7 +93,9 @@ def add_retrained_model(workspace):
         for at, (old, new) in enumerate(SLIPS.items(), 1)
     ]
     changes.append(ChangedAnswer("9", "histology", "8310/3", "8310/3", "8312/3", False))
-    add_model(workspace, recorded_model("retrained-1", changes=changes, comparison=comparison))
+    now = datetime.now(UTC)
+    facts = {"comparison": comparison, "created": now.isoformat(), "settings": RetrainSettings()}
+    add_model(workspace, recorded_model(f"retrained-{now:%Y%m%d-%H%M%S}", changes=changes, **facts))
 
 
 def add_disputed_sample(workspace):

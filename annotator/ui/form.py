@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QDialog, QFormLayout, QLayout, QProgressBar, QWidget
 
 from annotator.domain.errors import AnnotatorError, Cancelled
 from annotator.domain.progress import OnProgress, Progress
 from annotator.ui.job_bar import STEPS, Job
 from annotator.ui.notices import explain
-from annotator.ui.theme import GAP, MARGIN, Tone
+from annotator.ui.theme import GAP, MARGIN, Tone, colour
 from annotator.ui.widgets import STRETCH, Label, button, column, frame, named, row
 from annotator.ui.wording import duration
 from annotator.workflows.workspace import Workspace
@@ -18,7 +19,7 @@ from annotator.workflows.workspace import Workspace
 if TYPE_CHECKING:
     from annotator.ui.window import MainWindow
 
-WIDTH = 500
+WIDTH = 540
 PADDING = 20
 
 
@@ -97,7 +98,7 @@ class Form(QDialog):
         top = column(self.heading, self.text, gap=4)
         content = column(top, self._inputs, self.progress, self.error, gap=MARGIN, margin=PADDING)
         footer = frame(self.buttons, "footer", (PADDING, MARGIN))
-        self.setLayout(column(frame(content), footer, gap=0))
+        self.setLayout(column(frame(content), footer, gap=0, margin=1))
         self.text.setVisible(bool(text))
         self._inputs.hide()
         self.error.hide()
@@ -171,6 +172,11 @@ class Form(QDialog):
         if event.type() == QEvent.Type.LayoutRequest:
             self._fit()
         return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """An outline, for desktops that draw none."""
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), colour("edge"))
 
     def _set_job(self, job: Job | None) -> None:
         self._job = job

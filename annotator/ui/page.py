@@ -97,7 +97,7 @@ class Page(QWidget):
         return content
 
     @property
-    def face(self) -> QWidget:
+    def face(self) -> QWidget | None:
         return self._faces.currentWidget()
 
     def show_face(self, face: QWidget) -> None:
@@ -107,7 +107,7 @@ class Page(QWidget):
         if face is not self._content:
             self._faces.addWidget(face)
         self._faces.setCurrentWidget(face)
-        if old is not self._content:
+        if old and old is not self._content:
             self._faces.removeWidget(old)
             old.deleteLater()
 
@@ -120,7 +120,8 @@ def sheet(*items: QWidget | QLayout | None) -> QScrollArea:
     """Cards on the window's own colour, which scroll when they do not fit."""
     inner = QWidget()
     inner.setLayout(column(*items, gap=MARGIN, margin=SPACE))
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(inner)
     return area

@@ -98,7 +98,8 @@ class Table(QTableView):
         empty: str = "",
         fitted: int = 0,
     ) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName(name)
         self.setProperty("kind", "bare")
         self.empty_text, self._fitted = empty, fitted

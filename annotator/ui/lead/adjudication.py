@@ -27,7 +27,7 @@ from annotator.ui.review import title_of
 from annotator.ui.table import Cell, Table, field_name
 from annotator.ui.theme import GAP, MARGIN
 from annotator.ui.viewer.marks import GREEN, Mark
-from annotator.ui.viewer.viewer import Viewer, opening_span
+from annotator.ui.viewer.viewer import Viewer
 from annotator.ui.widgets import STRETCH, EmptyState, Label, button, column, frame, icon_button, row
 from annotator.ui.wording import counted
 from annotator.workflows import adjudicating, editing
@@ -44,7 +44,7 @@ KEYS = "1 or 2 takes that coder's answer, as does a click on it. Enter gives ano
 
 class Waiting(NamedTuple):
     case: Adjudication | None
-    count: int
+    left: int
 
 
 def show(window: "MainWindow") -> None:
@@ -98,8 +98,8 @@ class AdjudicationPage(Page):
             ("Ctrl+Enter", self._sign),
             ("Ctrl+Down", self._move_on),
             ("F4", viewer.toggle_text),
-            ("PgDown", partial(viewer.scroll_screen, 1)),
-            ("PgUp", partial(viewer.scroll_screen, -1)),
+            ("PgDown", partial(self._scroll, 1)),
+            ("PgUp", partial(self._scroll, -1)),
         ):
             self.bind(keys, action)
 
@@ -125,7 +125,7 @@ class AdjudicationPage(Page):
 
     def show_answer(self, waiting: Waiting) -> None:
         self.case, self._choices = waiting.case, {}
-        self.count.setText(f"{waiting.count:,} to settle" if waiting.count else "")
+        self.count.setText(f"{waiting.left:,} to settle" if waiting.left else "")
         self.subtitle.setText("")
         if (case := self.case) is None:
             text = "A report comes here when its two blind codings differ."
@@ -138,8 +138,7 @@ class AdjudicationPage(Page):
         self.show_face(self.content)
         self.viewer.show_report(view)
         self.viewer.set_sections(editing.sections_to_show(view))
-        if span := opening_span(view):
-            self.viewer.reveal(span, at_top=True)
+        self.viewer.open_at_diagnosis()
         coders = [f"{made.coder} (key {number})" for number, made in enumerate(case.codes, 1)]
         self.table.set_headings(("", *coders, "Final"), range(1, len(coders) + 2))
         self._show_answers()
@@ -262,6 +261,10 @@ class AdjudicationPage(Page):
 
     def _zoom(self, step: int) -> None:
         self.viewer.set_zoom(self.viewer.scan.zoom * ZOOM_STEP**step)
+
+    def _scroll(self, screens: int) -> None:
+        bar = self.viewer.face.verticalScrollBar()
+        bar.setValue(bar.value() + screens * bar.pageStep())
 
     def _move_on(self) -> None:
         if self.case:

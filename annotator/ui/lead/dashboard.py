@@ -58,8 +58,8 @@ class DashboardPage(Page):
         self.acceptance = Table("Acceptance by field", empty=NO_DECISIONS, fitted=8)
         headings = ("Field", "Suggested", "Corrected to", "Times")
         self.corrections = Table("Commonest corrections", headings, [1, 2], "None so far.", 8)
-        headings = ("Coder", "Confirmed", "Mean time a report")
-        self.coders = Table("Coders", headings, [2], "Nobody in this period.", 12)
+        by_coder = ("Coder", "Confirmed", "Mean time a report")
+        self.coders = Table("Coders", by_coder, [2], "Nobody in this period.", 12)
         self.content = self.keep(
             sheet(
                 evenly(self.waiting, self.held, self.confirmed, self.accepted, self.time),
@@ -99,21 +99,14 @@ class DashboardPage(Page):
             self.show_face(EmptyState("chart-box-outline", "No reports yet", text, [offer]))
             return
         flagged, differing = states[State.FLAGGED], states[State.ADJUDICATE]
-        for tile, count, note in (
-            (
-                self.waiting,
-                sum(map(states.__getitem__, OPEN_STATES)),
-                f"{sum(d.imported for d in days):,} came in this period",
-            ),
-            (self.held, flagged + differing, f"{flagged:,} flagged, {differing:,} to adjudicate"),
-            (
-                self.confirmed,
-                states[State.CONFIRMED],
-                f"{sum(d.confirmed for d in days):,} in this period",
-            ),
-            (self.accepted, states[State.MACHINE_ACCEPTED], "Not reviewed by a person"),
-        ):
-            tile.show_figure(f"{count:,}", note)
+        waiting = sum(states[state] for state in OPEN_STATES)
+        imported, confirmed = sum(d.imported for d in days), sum(d.confirmed for d in days)
+        self.waiting.show_figure(f"{waiting:,}", f"{imported:,} imported in this period")
+        self.held.show_figure(
+            f"{flagged + differing:,}", f"{flagged:,} flagged, {differing:,} to adjudicate"
+        )
+        self.confirmed.show_figure(f"{states[State.CONFIRMED]:,}", f"{confirmed:,} in this period")
+        self.accepted.show_figure(f"{states[State.MACHINE_ACCEPTED]:,}", "Not reviewed by a person")
         self.time.show_figure(_seconds(figures.median_seconds), "Median, in this period")
         dates = [day.date for day in days]
         self.backlog.show_series(dates, Series("Waiting", [day.backlog for day in days]))

@@ -140,8 +140,8 @@ class Lock(QObject):
         cover.deleteLater()
         if window.at_desk:
             window.desk.focus_work()
-        else:
-            window.pages.currentWidget().setFocus()
+        elif page := window.pages.currentWidget():
+            page.setFocus()
 
     def _show_workspace(self, shown: bool) -> None:
         """Hidden, not only covered, so that neither keys nor a screen reader reach it."""

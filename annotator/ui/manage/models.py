@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from annotator.ui.window import MainWindow
 
 SUFFIX = ".model"
-LIST_WIDTH = 236
+LIST_WIDTH = 290
 DISPUTED = Query(disputed=True)
 BUNDLED = (
     "It came with the program, and has learned nothing from this workspace. Retrain it on what "
@@ -159,7 +159,7 @@ def _list_row(model: ModelVersion) -> list[Cell]:
     else:
         look = VERDICTS[comparison.verdict]
         mark = Cell("", look.tone, look.icon, note=sentence(comparison.verdict))
-    name = Cell(model.manifest.version, bold=model.active, note="in use" if model.active else "")
+    name = Cell(model.manifest.version, note="in use" if model.active else "")
     return [mark, name]
 
 

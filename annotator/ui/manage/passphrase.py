@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SHORTEST = 8
 LONGEST_IDLE_MINUTES = 480
-NO_RECOVERY = "Keep it somewhere safe. Without it, nobody can recover the workspace."
+NO_RECOVERY = "Keep it safe: nobody can recover the workspace without it."
 OFFER = "This workspace is not encrypted. A passphrase protects it and its backups."
 
 

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 TITLE = "Retraining"
 NOTICE = "retraining"
-REMINDER_MS = 30_000
+REMINDER_MS = 10_000
 ABOUT = (
     "A new model learns from everything that people have confirmed, and is then tested against "
     "the present one on patients that it never saw. Nothing changes until you switch to it."
@@ -95,15 +95,14 @@ class Retrainer(QObject):
         if workspace and not self._reminded:
             # Nobody asked, so a failure here is nobody's news.
             window.background.run(
-                lambda: retraining.news(workspace), self._remind, lambda _: None, Lane.LISTS
+                lambda: retraining.is_due(workspace), self._remind, lambda _: None, Lane.LISTS
             )
 
-    def _remind(self, news: TrainingNews) -> None:
-        if news.due and not running_job(self._window):
+    def _remind(self, due: bool) -> None:
+        if due and not running_job(self._window):
             self._reminded = True
-            text = f"{counted(news.new_corrections, 'report')} have corrections that the model"
-            offers = [("Retrain", lambda: show(self._window))]
-            self._window.notices.tell(f"{text} has not learned from.", offers, key=NOTICE)
+            text = "Enough corrections have gathered for the model to learn from."
+            self._window.notices.tell(text, [("Retrain", lambda: show(self._window))], key=NOTICE)
 
 
 class RetrainForm(Form):
@@ -162,7 +161,7 @@ class RetrainForm(Form):
             return
         if news.more_needed:
             more = counted(news.more_needed, "more report")
-            text = f"There are too few labels yet. Confirm {more}, or import labels from a table."
+            text = f"Too few labels yet. Confirm {more}, or import labels from a table."
             self._advice.addWidget(Banner(text))
             return
         if not news.new_reports:

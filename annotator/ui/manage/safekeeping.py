@@ -101,7 +101,7 @@ class PurgeForm(Form):
             "Erases their reports, scans, decisions and history from the database for good. "
             "To put a report aside, delete it instead."
         )
-        super().__init__(window, "Purge a patient", text, "Purge", "danger", width=540)
+        super().__init__(window, "Purge a patient", text, "Purge", "danger")
         self._workspace = workspace_of(window)
         self._found: list[tuple[int, str]] = []
         self._chosen: PatientView | None = None

@@ -135,6 +135,7 @@ class SynonymsTab(QWidget):
             box.returnPressed.connect(self._add)
         self.error = Label(tone=Tone.DANGER, wrap=True)
         self.search = line_edit("Search the synonyms", "Search")
+        self.search.setFixedWidth(260)
         self.search.textChanged.connect(self._show_matching)
         self.count = Label(kind="muted")
         self.table = Table("Synonyms", ("Term", "Code", "Name"), [0, 2])

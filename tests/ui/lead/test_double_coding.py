@@ -70,6 +70,11 @@ def test_differences_are_settled_by_keyboard_and_signing_is_undone(desk):
     keys(window, "Ctrl+Return")
     assert "Decide each point" in notices(window) and "4 differences left" in words(page)
 
+    bar = page.viewer.face.verticalScrollBar()
+    opened_at = bar.value()
+    keys(window, "PgDown")
+    assert bar.value() > opened_at > 0
+
     keys(window, "2", "Return")
     write("8522/3")
     keys(window, "Return", "1")

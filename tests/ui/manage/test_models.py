@@ -148,7 +148,7 @@ def test_it_suggests_retraining_once_when_corrections_have_gathered(window):
         return notices(window)
 
     assert not correct(retraining.CORRECTIONS_FOR_A_REMINDER - 1)
-    assert "25 reports have corrections" in correct(1)
+    assert "Enough corrections" in correct(1)
     assert "Retrain the model" in words(keys(window, "Ctrl+."))
     keys(window, "Esc")
     assert not correct(1)
