@@ -91,7 +91,7 @@ def _reach_on(trigger: Cue, stems: list[str], cues: list[Cue], lengths: list[Len
 
 
 def _reach_back(edge: int, assertion: Assertion, stems: list[str], judged: list[Cue]) -> None:
-    """Only through a plain list: "adenocarcinoma, vascular invasion not seen" affirms the cancer."""
+    """Only through a plain list: "carcinoma, vascular invasion not seen" affirms the cancer."""
     trigger, listed = edge, False
     for cue in reversed(judged):
         if cue.first >= trigger:

@@ -1,7 +1,7 @@
 """Weighs everything said about one specimen into its diagnoses."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from annotator.domain.colorectal import Dysplasia, Quote
 from annotator.domain.colorectal import LesionHistology as Histology
@@ -14,6 +14,12 @@ _CONVENTIONAL = PLAIN_ADENOMAS | {Histology.VILLOUS, Histology.TUBULOVILLOUS}
 _CANCERS = (Histology.CARCINOMA, Histology.IN_SITU)
 STAGE = re.compile(r"\b[yr]?p ?T ?[1-4]")
 _MOST_QUOTES = 4
+_WORRIES = frozenset({"CARCINOMA", "invasive", "deep", "HIGH"})
+_INVADING = ("inva", "infiltrat", "exten", "into")
+_CONFINING = frozenset({"only", "confined", "limited", "restricted", "intramucosal"})
+_BEFORE_A_GRADE = frozenset({":", "is", ",", "(", "grade"})
+_GRADES = {"high": Dysplasia.HIGH, "severe": Dysplasia.HIGH, "low": Dysplasia.LOW}
+_NO = frozenset({"no", "not"})
 
 
 @dataclass
@@ -62,110 +68,68 @@ class Evidence:
             )
             if cue.kind is Kind.DYSPLASIA and not grades_a_cancer:
                 self._grade(statement, cue, overrules)
-            if cue.assertion is Assertion.HEDGED and cue.value in (
-                "CARCINOMA",
-                "invasive",
-                "deep",
-                "HIGH",
-            ):
+            if cue.assertion is Assertion.HEDGED and cue.value in _WORRIES:
                 self._doubt = "the pathologist could not exclude a worse lesion"
         self._weigh_cancer(statement, cues, {Histology[cue.value] for cue in present})
 
     def _grade(self, statement: Statement, cue: Cue, overrules: bool) -> None:
-        grade = Dysplasia[cue.value]
-        answer = statement.stems[cue.stop : cue.stop + 4]
-        if grade is Dysplasia.NONE and answer[:1] in ([":"], ["is"], [","], ["("], ["grade"]):
-            grade = (
-                Dysplasia.HIGH
-                if {"high", "severe"} & set(answer[:3])
-                and "no" not in answer
-                and "not" not in answer
-                else grade
-            )
-            grade = Dysplasia.LOW if "low" in answer else grade
-        if cue.assertion is Assertion.PRESENT and grade is not Dysplasia.NONE:
-            if grade is Dysplasia.HIGH:
-                self._dysplasia_quotes = [statement.quote(cue)]
-            if self._dysplasia is not Dysplasia.HIGH:
-                self._dysplasia = grade
-        elif overrules and grade is Dysplasia.HIGH and cue.assertion is Assertion.DENIED:
+        grade, is_denied = Dysplasia[cue.value], cue.assertion is Assertion.DENIED
+        after = statement.stems[cue.stop : cue.stop + 3]
+        if grade is Dysplasia.NONE and _BEFORE_A_GRADE & set(after[:1]) and not _NO & set(after):
+            grade = next((_GRADES[stem] for stem in after if stem in _GRADES), grade)
+        if cue.assertion is Assertion.PRESENT and grade is Dysplasia.HIGH:
+            self._dysplasia, self._dysplasia_quotes = grade, [statement.quote(cue)]
+        elif cue.assertion is Assertion.PRESENT and self._dysplasia is Dysplasia.NONE:
+            self._dysplasia = grade
+        elif overrules and is_denied and grade is self._dysplasia is Dysplasia.HIGH:
             self._dysplasia, self._dysplasia_quotes = Dysplasia.LOW, []
 
     def _weigh_cancer(self, statement: Statement, cues: list[Cue], named: set[Histology]) -> None:
         depths = [cue for cue in cues if cue.kind is Kind.DEPTH]
         present = {cue.value for cue in depths if cue.assertion is Assertion.PRESENT}
-        is_cancer = bool(named & set(_CANCERS))
-        invades = any(
-            stem.startswith(("inva", "infiltrat", "exten", "into")) for stem in statement.stems
-        )
-        if Histology.IN_SITU in named or ("mucosal" in present and is_cancer):
-            self._depths.add("mucosal")
-        if STAGE.search(statement.text) or ("deep" in present and invades):
-            self._depths.add("deep")
-        elif Histology.CARCINOMA in named and "invasive" in present and "mucosal" not in present:
-            self._depths.add("deep")
-        elif any(
-            cue.value == "deep"
-            and cue.assertion is Assertion.DENIED
-            and statement.stems[cue.first].startswith("submucosa")
+        invades = any(stem.startswith(_INVADING) for stem in statement.stems)
+        is_carcinoma = Histology.CARCINOMA in named
+        is_confined = "mucosal" in present and bool(_CONFINING & set(statement.stems))
+        spares_submucosa = invades and any(
+            cue.assertion is Assertion.DENIED and statement.stems[cue.first].startswith("submucosa")
             for cue in depths
+        )
+        if (
+            Histology.IN_SITU in named
+            or (is_carcinoma and "mucosal" in present)
+            or spares_submucosa
         ):
             self._depths.add("mucosal")
-        if Histology.CARCINOMA in named or (self.has_cancer and statement.present(Kind.SPREAD)):
-            self._weigh_origin(statement, cues)
+        is_invasive = is_carcinoma and "invasive" in present and not is_confined
+        if is_invasive or ("deep" in present and invades) or STAGE.search(statement.text):
+            self._depths.add("deep")
+        if is_carcinoma or (self.has_cancer and statement.present(Kind.SPREAD)):
+            origins = {cue.kind for cue in cues if _names_the_origin(cue, statement)}
+            self.colorectal_cancer |= bool(origins & {Kind.SITE, Kind.COLON})
+            self._foreign |= Kind.ORGAN in origins
 
-    def _weigh_origin(self, statement: Statement, cues: list[Cue]) -> None:
-        """Reads "metastatic colonic adenocarcinoma" and "consistent with an ovarian primary"."""
-        anchors = [
-            cue
-            for cue in cues
-            if cue.assertion is Assertion.PRESENT
-            and (cue.value == "CARCINOMA" or statement.stems[cue.first] in ("primary", "origin"))
-        ]
-        for cue in cues:
-            after = any(
-                0 <= anchor.first - cue.stop <= 1
-                and ":" not in statement.stems[cue.stop : anchor.first]
-                for anchor in anchors
-            )
-            source = "from" in statement.stems[
-                max(0, cue.first - 4) : cue.first
-            ] and statement.present(Kind.SPREAD)
-            if (
-                (after or source)
-                and cue.kind in (Kind.SITE, Kind.COLON)
-                and "type" not in statement.stems[cue.stop : cue.stop + 1]
-            ):
-                self.colorectal_cancer = True
-            elif (after or source) and cue.kind is Kind.ORGAN:
-                self._foreign = True
+    def _reconciled(self) -> dict[Histology, Diagnosis]:
+        named = dict(self._named)
+        is_foreign = self._foreign and not self.colorectal_cancer
+        if self.has_cancer and (is_foreign or self._depths == {"mucosal"}):
+            lesser = Histology.OTHER if is_foreign else Histology.IN_SITU
+            named.setdefault(lesser, replace(named.pop(Histology.CARCINOMA), histology=lesser))
+        if Histology.TRADITIONAL_SERRATED in named:  # Its villous shape is part of its definition.
+            for histology in _CONVENTIONAL - {Histology.TUBULAR}:
+                named.pop(histology, None)
+        if Histology.SESSILE_SERRATED in named:
+            named.pop(Histology.ADENOMA, None)  # Its older name, or its dysplasia.
+        is_bare = not named or (
+            set(named) == {Histology.OTHER} and self._dysplasia is Dysplasia.HIGH
+        )
+        if self._dysplasia is not Dysplasia.NONE and is_bare and not is_foreign:
+            return {Histology.ADENOMA: Diagnosis(Histology.ADENOMA)}  # Dysplasia is an adenoma's.
+        return named
 
     def diagnoses(self) -> list[Diagnosis]:
         """The worst first. Several only where a specimen holds lesions of different families."""
-        named = dict(self._named)
-        if self.has_cancer and self._foreign and not self.colorectal_cancer:
-            named[Histology.OTHER] = Diagnosis(
-                Histology.OTHER, evidence=named.pop(Histology.CARCINOMA).evidence
-            )
-        elif self.has_cancer and self._depths == {"mucosal"}:
-            named.setdefault(
-                Histology.IN_SITU, named.pop(Histology.CARCINOMA)
-            ).histology = Histology.IN_SITU
+        named = self._reconciled()
         self.colorectal_cancer &= Histology.CARCINOMA in named
-        if Histology.TRADITIONAL_SERRATED in named:  # Its villous shape is part of its definition.
-            named = {
-                h: d for h, d in named.items() if h not in _CONVENTIONAL or h is Histology.TUBULAR
-            }
-        if named.keys() & {Histology.SESSILE_SERRATED}:
-            named.pop(Histology.ADENOMA, None)  # Its older name, or its dysplasia.
-        is_dysplastic = self._dysplasia is not Dysplasia.NONE
-        if (
-            is_dysplastic
-            and named.keys() <= {Histology.OTHER}
-            and not self._foreign
-            and (self._dysplasia is Dysplasia.HIGH or not named)
-        ):
-            named = {Histology.ADENOMA: Diagnosis(Histology.ADENOMA)}
         if not named:
             if self._inadequate:
                 return [Diagnosis(Histology.UNKNOWN)]
@@ -177,6 +141,20 @@ class Evidence:
         if worst.histology is not Histology.CARCINOMA:
             worst.doubt = self._doubt
         return [worst, *(other for other in others if _is_separate(other, worst))]
+
+
+def _names_the_origin(organ: Cue, statement: Statement) -> bool:
+    """As in "colonic adenocarcinoma", "ovarian primary" and "metastatic from the stomach"."""
+    stems = statement.stems
+    if stems[organ.stop : organ.stop + 1] in ([":"], ["type"]):
+        return False
+    if "from" in stems[max(0, organ.first - 4) : organ.first] and statement.present(Kind.SPREAD):
+        return True
+    return any(
+        0 <= cue.first - organ.stop <= 1
+        and (cue.value == "CARCINOMA" or stems[cue.first] in ("primary", "origin"))
+        for cue in statement.present(Kind.HISTOLOGY, Kind.SPREAD)
+    )
 
 
 def _counts(cue: Cue, statement: Statement) -> bool:

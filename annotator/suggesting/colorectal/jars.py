@@ -152,24 +152,21 @@ class _Reader:
         return self._added(Jar(self._report, label, places))
 
     def _placed(self, places: list[Place], statement: Statement) -> Jar:
-        current = self._current[0] if self._current else None
-        if (
-            current
-            and not current.places
-            and (current.label or not places[0].elsewhere)
-            and (self._just_read(current) or len(self.jars) == 1)
-        ):
-            current.places = places
-            return current
+        place = places[0]
         is_title = ":" in statement.stems and statement.section is SectionKind.DIAGNOSIS
-        if current and current.agreement(places[0]) >= 3 and self._just_read(current):
-            if not (is_title and current.evidence.has_result and not self._amending):
+        for current in self._current[:1]:
+            is_open = self._just_read(current)
+            may_be_there = current.label or not place.elsewhere
+            if not current.places and may_be_there and (is_open or len(self.jars) == 1):
+                current.places = places
                 return current
-        matches = [jar for jar in self.jars[-_RECENT_JARS:] if jar.agreement(places[0]) >= 3]
-        fresh = [jar for jar in matches if not self._just_read(jar)] or (
-            [] if is_title else matches
-        )
-        best = max(fresh, key=lambda jar: jar.agreement(places[0]), default=None)
+            starts_another = is_title and current.evidence.has_result and not self._amending
+            if is_open and current.agreement(place) >= 3 and not starts_another:
+                return current
+        matches = [jar for jar in self.jars[-_RECENT_JARS:] if jar.agreement(place) >= 3]
+        fresh = [jar for jar in matches if not self._just_read(jar)]
+        candidates = fresh if fresh or is_title else matches
+        best = max(candidates, key=lambda jar: jar.agreement(place), default=None)
         return best or self._added(Jar(self._report, places=places))
 
     def _just_read(self, jar: Jar) -> bool:

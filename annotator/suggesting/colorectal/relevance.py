@@ -3,6 +3,7 @@
 import re
 
 from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.asides import correct_asides
 from annotator.suggesting.colorectal.statements import Statement, read_statements
 from annotator.suggesting.colorectal.terms import Kind
 from annotator.suggesting.sections import find_sections
@@ -26,7 +27,10 @@ def is_colorectal(text: str) -> bool:
     if not _ANY_HINT.search(text):
         return False
     statements = read_statements(0, text, find_sections(text), ())
-    current = [s for s in statements if s.section is not SectionKind.HISTORY] or statements
+    correct_asides(statements)
+    current = [s for s in statements if s.section is not SectionKind.HISTORY]
+    if not any(s.all(Kind.SITE, Kind.COLON, Kind.ORGAN) for s in current):
+        current = statements  # Only the request says where the specimen came from.
     if any(map(_names_the_examination, current)):
         return True
     bowel = sum(map(_bowel_weight, current))
@@ -49,7 +53,7 @@ def _bowel_weight(statement: Statement) -> float:
         return float(named and not statement.all(Kind.ORGAN))
     if statement.all(Kind.PAST):
         return 0
-    is_specimen = {"biopsy", "polypectomy"} & set(statement.stems)
+    is_specimen = statement.labels or {"biopsy", "polypectomy"} & set(statement.stems)
     return 3 if lesions and not statement.all(Kind.ORGAN) else 2 if is_specimen or lesions else 0.9
 
 

@@ -35,6 +35,7 @@ class Sighting:
 
     report: int
     place: Place = Place()
+    has_own_place: bool = False  # Not merely that of the lesion or heading before it.
     mm: float | None = None
     count: int = 1
     noun: str = ""  # "polyp", "mass", "vague", "benign", or blank in a table's row.
@@ -122,8 +123,9 @@ class _Reader:
         ]
         if not statement.lengths and self._columns and len(places) == 1:
             return self._columns.size_in(statement, places[0])
-        things = [cue for cue in statement.all(Kind.THING) if not cue.value]
-        return [n for n in sizes if nouns or not any(0 <= cue.first - n.stop < 4 for cue in things)]
+        things = [cue.first for cue in statement.all(Kind.THING) if not cue.value]
+        # With no lesion named, a size beside "ulcer" or after "tattoo" is that thing's.
+        return [n for n in sizes if nouns or not any(-8 < at - n.stop < 4 for at in things)]
 
     def _goes_on(
         self,
@@ -138,8 +140,8 @@ class _Reader:
         last = self._last[-1]
         points_back = any(cue.first < 3 for cue in statement.all(Kind.POINTER))
         if places:
-            is_key = bool(_PLACE_KEYS & set(statement.stems[:4]))
-            return not last.place and (is_key or points_back) and not (sizes and last.mm)
+            is_key = bool(_PLACE_KEYS & set(statement.stems[:4])) and not (nouns and last.place)
+            return not last.has_own_place and (is_key or points_back) and not (sizes and last.mm)
         if sizes:
             return last.mm is None and (points_back or not nouns or not last.noun or last.count > 1)
         return True
@@ -164,7 +166,8 @@ class _Reader:
                 sighting.spread = len(self._last) > 1
         labels = tuple(label for _, found in statement.mentioned_labels() for label in found)
         for at, sighting in enumerate(self._last):
-            sighting.place = sighting.place or (places[0].place if places else Place())
+            if places and not sighting.has_own_place:
+                sighting.place, sighting.has_own_place = places[0].place, True
             own = labels[at : at + 1] if len(labels) == len(self._last) else labels
             sighting.labels = sighting.labels or own
             if any(cue.value in _BENIGN for cue in nouns):
@@ -194,7 +197,7 @@ class _Reader:
         for size, mention in pairs:
             sighting = Sighting(statement.report, mention.place if mention else inherited)
             sighting.second_hand = statement.section is SectionKind.HISTORY
-            sighting.in_summary = self._in_summary
+            sighting.in_summary, sighting.has_own_place = self._in_summary, bool(mention)
             at = size.first if size else mention.first if mention else 0
             if noun := min(
                 nouns, key=lambda cue: _apart(statement.stems, at, cue.first), default=None

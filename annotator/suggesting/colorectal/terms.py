@@ -14,6 +14,10 @@ from annotator.suggesting.spelling import speller
 from annotator.suggesting.words import Words
 
 
+# Too short for the speller, or words in their own right. A lost denial reads as a cancer.
+_MISREAD = {"nat": "not", "nol": "not", "nof": "not", "seer": "seen", "ot": "of", "tor": "for"}
+
+
 class Kind(StrEnum):
     SITE = auto()  # A segment of the large bowel.
     COLON = auto()  # The large bowel, no segment named.
@@ -121,6 +125,7 @@ def _openings() -> frozenset[tuple[str, ...]]:
 @cache
 def _key_words() -> list[str]:
     decisive = {Kind.SITE, Kind.HISTOLOGY, Kind.DYSPLASIA, Kind.LESION, Kind.DENIAL, Kind.ABSENT}
+    decisive |= {Kind.PAST, Kind.ADVICE, Kind.HEDGE}
     keys = (key for key, kinds in _phrases().items() if decisive & kinds.keys())
     return sorted({stem for key in keys for stem in key if len(stem) > 3})
 
@@ -133,6 +138,8 @@ def _listed_words() -> frozenset[str]:
 @lru_cache(maxsize=20_000)
 def _nearest(stem: str) -> str:
     """A second, bolder mending than the speller's, towards the few words that decide a status."""
+    if stem in _MISREAD:
+        return _MISREAD[stem]
     known = speller().known
     if len(stem) < 4 or stem in _listed_words() or stem in known or f"{stem}s" in known:
         return stem

@@ -103,7 +103,8 @@ def draw_patient(rng: Random) -> Patient:
         patient.upper_finding = rng.choice(("benign", "benign", "adenoma", "dysplasia"))
     sampled = any(not f.lost for f in findings) or patient.random_biopsies or patient.upper_finding
     patient.has_pathology = bool(sampled) and aim is not Status.UNDETERMINED
-    alone = patient.has_pathology and not any(f.lost for f in findings) and rng.random() < 0.14
+    can_stand_alone = patient.has_pathology and findings and not any(f.lost for f in findings)
+    alone = can_stand_alone and rng.random() < 0.14
     patient.has_colonoscopy = not alone
     _place(patient, rng)
     return patient
