@@ -1,6 +1,6 @@
 """Times the real window on a large workspace.
 
-    python -m benchmarks.window --reports 100000 --workspace /tmp/large
+    python -m benchmarks.window --reports 100000 --workspace large --scans FOLDER --retrain 120
 
 The workspace is filled with short fictional reports, with the sample scans first in line, and is
 kept for the next run. The window runs in a process of its own, so that its start and its memory
@@ -8,6 +8,7 @@ are a user's. With no display it is drawn off screen.
 """
 
 import argparse
+import math
 import os
 import statistics
 import subprocess
@@ -20,7 +21,7 @@ SEARCHES = ("carcinoma", "lobular", "C18.7", "S24-12", "nothing like this")
 
 
 def fill(folder, reports):
-    from annotator.bundled import bundled
+    from annotator.bundled import sample_folder
     from annotator.store import worklist
     from annotator.workflows.importing import import_paths
     from annotator.workflows.workspace import Workspace
@@ -28,7 +29,7 @@ def fill(folder, reports):
 
     with Workspace.open(folder) as workspace:
         if not workspace.run(worklist.count):
-            import_paths(workspace, [bundled("resources") / "samples"], by_patient=True)
+            import_paths(workspace, [sample_folder()], by_patient=True)
         large_workspace.fill(workspace, reports)
 
 
@@ -67,15 +68,18 @@ def script(window, options):
         while review.ready and review.view.id == before:  # Again, if there was more to scroll to.
             window.action["confirm"].trigger()
 
-    def stalls(job):
+    def stalls(job, seconds=math.inf):
         """The longest gaps between turns of the event loop, with a coder at work meanwhile."""
         gaps, last, due = [], time.perf_counter(), 0.0
+        end = last + seconds
         job()
         while window.jobs.running:
             yield lambda: True
             now = time.perf_counter()
             gaps.append(1000 * (now - last))
             last = now
+            if now > end:
+                window.jobs.cancel_all()
             if now > due and review.ready:
                 due = now + 1
                 window.action["next"].trigger()
@@ -120,7 +124,7 @@ def script(window, options):
         def work(progress):
             return retrain(window.workspace, progress=progress)
 
-        gaps = yield from stalls(lambda: window.jobs.start("Retraining", work))
+        gaps = yield from stalls(lambda: window.jobs.start("Retraining", work), options.retrain)
         show("Longest stall during a retrain", gaps, "ms", 100)
     show("Memory of the window's process", [psutil.Process().memory_info().rss / 1e6], "MB", 500)
     for text in window.notices.texts():
@@ -165,7 +169,9 @@ def main():
     parser.add_argument("--steps", type=int, default=40, help="reports to confirm")
     parser.add_argument("--glance", type=float, default=0.7, help="seconds spent on each")
     parser.add_argument("--scans", type=Path, help="a folder to import while stalls are timed")
-    parser.add_argument("--retrain", action="store_true", help="time stalls during a retrain")
+    parser.add_argument(
+        "--retrain", type=float, metavar="SECONDS", help="of a retrain, to time stalls in"
+    )
     parser.add_argument("--started", type=float, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.started:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QApplication
 
 from annotator.domain.fields import Field
-from annotator.store import views, worklist
+from annotator.store import worklist
 from annotator.ui.codes.slots import Place
 from annotator.ui.window import MainWindow
 from annotator.workflows.workspace import Workspace
@@ -47,13 +47,7 @@ def shoot(window, name, widget=None):
     IMAGES.mkdir(exist_ok=True)
     path = IMAGES / f"{name}.png"
     (widget or window).grab().save(str(path))
-    # A palette keeps the files small, and costs nothing that can be seen.
-    picture = Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
-    picture.save(path, optimize=True)
-
-
-def is_breast(view):
-    return any((tumour.code(Field.SITE) or "")[:3] == "C50" for tumour in view.suggestion.tumours)
+    Image.open(path).convert("RGB").save(path, optimize=True)
 
 
 def main():
@@ -62,10 +56,13 @@ def main():
         click(window.welcome.samples_button)
         settle(window, jobs=True)
         run = window.workspace.run
-        reports = [run(views.report, report_id) for report_id in run(worklist.ids, window.query)]
+        ids = {row.file: row.report_id for row in run(worklist.rows, window.query)}
 
-        window.open_report(max(filter(is_breast, reports), key=lambda v: len(v.reading.text)).id)
-        settle(window)
+        def open_sample(start):
+            window.open_report(ids[min(file for file in ids if file.startswith(start))])
+            settle(window)
+
+        open_sample("sample-a/breast-lumpectomy")
         window.desk.codes.move_to(Place(0, Field.SITE), reveal=False)
         shoot(window, "review")
         press(window, "Down")
@@ -77,11 +74,7 @@ def main():
         window.set_theme("light")
         press(window, "F4")
 
-        polyps = [view for view in reports if view.episode]
-        window.open_report(
-            max(polyps, key=lambda v: (len(v.episode.lesions), len(v.shown.sizes))).id
-        )
-        settle(window)
+        open_sample("sample-b/")
         press(window, "Ctrl+2", "Return")
         shoot(window, "sizes")
         press(window, "Ctrl+3", "Tab")

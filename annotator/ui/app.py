@@ -1,5 +1,6 @@
 """Starts the application."""
 
+import gc
 import signal
 import sys
 from pathlib import Path
@@ -26,4 +27,8 @@ def open_window(workspace: Path | None, paths: list[Path], database: str | None 
     window.open_workspace(workspace or last_folder(), database=database)
     # Qt's loop would keep Python's own handler waiting. Every change is saved as it is made.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    # Each call from Qt into Python waits its turn behind a busy thread, and a paint makes hundreds.
+    sys.setswitchinterval(0.0005)
+    # What is loaded by now lives to the end, and going through it would pause the window.
+    gc.freeze()
     application.exec()

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QAbstractSlider,
     QApplication,
     QSplitter,
     QStackedWidget,
@@ -112,7 +113,7 @@ class Desk(QWidget):
         self.focus_work()
 
     def focus_work(self) -> None:
-        if self.review.view and self._window.at_desk:
+        if self.review.view and self._window.at_desk and not self._window.prompt:
             self.panel.focus_work()
 
     def confirm(self, move_on: bool) -> None:
@@ -123,7 +124,9 @@ class Desk(QWidget):
     def escape(self) -> None:
         """Undoes one passing thing at each press, and hands the keyboard back to the panel."""
         viewer = self.viewer
-        if viewer.find_bar.isVisible():
+        if self._window.prompt:
+            self._window.close_prompt()
+        elif viewer.find_bar.isVisible():
             viewer.close_find()
         elif viewer.selection:
             viewer.select(None)
@@ -133,6 +136,14 @@ class Desk(QWidget):
         elif self.panel.isAncestorOf(QApplication.focusWidget() or self) or not self.review.view:
             self.review.notices.dismiss_all()
         self.focus_work()
+
+    def scroll_screen(self, step: int) -> None:
+        """The report, unless the keyboard is in a long list of its own."""
+        lists = (self.worklist.table, self.history.area)
+        area = next((one for one in lists if one.hasFocus()), self.viewer.face)
+        actions = QAbstractSlider.SliderAction
+        action = actions.SliderPageStepAdd if step > 0 else actions.SliderPageStepSub
+        area.verticalScrollBar().triggerAction(action)
 
     def show_worklist(self, wanted: bool) -> None:
         self.worklist_wanted = wanted

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QFileDialog
 
-from annotator.bundled import bundled
+from annotator.bundled import sample_folder
 from annotator.domain.errors import AnnotatorError, Cancelled, PasswordNeeded, UnreadableFile
 from annotator.domain.progress import OnProgress
 from annotator.ui.background import Lane
@@ -31,10 +31,6 @@ class Batch:
     by_patient: bool = False
     password: str | None = None
     manifest: Path | None = None
-
-
-def sample_folder() -> Path:
-    return bundled("resources") / "samples"
 
 
 class Importer(QObject):
@@ -153,7 +149,9 @@ class Importer(QObject):
 
         which = locked[0].name if len(locked) == 1 else f"each of {len(locked)} locked files"
         text = f"It is tried on {which}, and is not kept."
-        self._window.ask("Open a locked file", text, {"Password": box}, "Open", try_it)
+        self._window.ask(
+            "Open a locked file", text, {"Password": box}, "Open", try_it, lasting=True
+        )
 
     def _finished(self, summary: "ImportSummary") -> None:
         parts = [f"Imported {counted(len(summary.report_ids), 'report')}."]

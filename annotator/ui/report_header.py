@@ -108,6 +108,9 @@ class ReportHeader(QFrame):
             yield text, Tone.DANGER, [("Unflag", run["unflag"].trigger)]
         if view.blind:
             yield "Blind coding: suggestions and the other coder are hidden.", Tone.ACCENT, []
+        if view.state is State.ADJUDICATE:
+            text = "Two coders disagree about this report."
+            yield text, Tone.WARNING, [("Adjudicate", run["adjudicate"].trigger)]
         if view.state is State.RECHECK:
             text = "What this decision rested on has changed. Check it, and confirm again."
             yield text, Tone.WARNING, []

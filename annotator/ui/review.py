@@ -29,6 +29,7 @@ Work = Callable[[Workspace], Any]
 # Longer than this was a break, not work on the report.
 LONGEST_SECONDS = 600
 TRAIL_LENGTH = 100
+NEWS_MS = 150  # Changes that come together are shown together.
 INDEX_AFTER_MS = 1500
 
 
@@ -51,7 +52,7 @@ class Review(QObject):
         super().__init__(background)
         self.background = background
         self.notices = notices
-        self._news = QTimer(self, singleShot=True, interval=150)
+        self._news = QTimer(self, singleShot=True, interval=NEWS_MS)
         self._news.timeout.connect(self.reload)
         self._forget(None)
 

@@ -19,12 +19,13 @@ from annotator.ui.importer import Importer
 from annotator.ui.job_bar import JobBar
 from annotator.ui.lead import commands as lead
 from annotator.ui.manage import commands as manage
+from annotator.ui.manage.workspaces import opened
 from annotator.ui.notices import Notices, explain
 from annotator.ui.prompt import Prompt
 from annotator.ui.review import Review
 from annotator.ui.welcome import Welcome
 from annotator.ui.widgets import ElidedLabel, EmptyState, action_button, frame, row
-from annotator.workflows.workspace import Workspace, remember_folder
+from annotator.workflows.workspace import Workspace
 
 TITLE = "Pathology Annotator"
 FRAME = QSize(16, 48)  # Room for the title bar and the borders.
@@ -62,13 +63,13 @@ class MainWindow(QMainWindow):
         self._add_bars()
 
         self.changed.connect(self.review.note_change)
-        self.review.opened.connect(self.close_prompt)
         self.review.changed.connect(self.update_commands)
         self.jobs.changed.connect(self.update_commands)
         self.desk.worklist.counted.connect(self._show_home)
         self.setAcceptDrops(True)
         self.setWindowTitle(TITLE)
         self.resize(QSize(1600, 1000).boundedTo(self.screen().availableSize() - FRAME))
+        self.setMinimumSize(1080, 580)
         self.restoreGeometry(self.remembered("geometry"))
         self.show_page(EmptyState("microscope", TITLE, "Opening the workspace…"))
         manage.attach(self)
@@ -76,12 +77,6 @@ class MainWindow(QMainWindow):
 
     def open_workspace(self, folder: Path | None, **options: Any) -> None:
         """`options` go to `Workspace.open`. If that fails, the present workspace stays open."""
-
-        def open_it() -> Workspace:
-            workspace = Workspace.open(folder, upkeep=True, **options)
-            if not workspace.shared:
-                remember_folder(workspace.folder)
-            return workspace
 
         def failed(error: Exception) -> None:
             if self.workspace:
@@ -92,11 +87,12 @@ class MainWindow(QMainWindow):
                 self.show_page(EmptyState("folder-alert-outline", title, explain(error), [again]))
             self.open_failed.emit(error, folder, options)
 
-        self.background.run(open_it, self.set_workspace, failed)
+        self.background.run(lambda: opened(folder, **options), self.set_workspace, failed)
 
     def set_workspace(self, workspace: Workspace | None) -> None:
         """Takes charge of `workspace`. The last one is closed, and nothing of it stays in view."""
         previous, self.workspace = self.workspace, workspace
+        self.close_prompt()
         self.jobs.cancel_all()
         self.background.disown()
         self.notices.forget()
@@ -122,6 +118,7 @@ class MainWindow(QMainWindow):
 
     def show_page(self, page: QWidget) -> None:
         """Puts `page` in place of the desk. It is deleted when another takes its place."""
+        self.close_prompt()
         if page is not self._page:
             self._drop_page()
             self._page = page
@@ -142,11 +139,14 @@ class MainWindow(QMainWindow):
         fields: Mapping[str, QWidget],
         verb: str,
         then: Callable[[], object],
+        lasting: bool = False,
     ) -> None:
-        """Shows a `Prompt`. It closes when another report opens, so it cannot land on that one."""
+        """Shows a `Prompt`. Unless `lasting`, it closes when another report opens."""
         self.close_prompt()
         self.prompt = Prompt(self, title, text, fields, verb, then)
         self.prompt.closed.connect(self._prompt_closed)
+        if not lasting:
+            self.review.opened.connect(self.prompt.dismiss)
         self.update_commands()
 
     def close_prompt(self) -> None:

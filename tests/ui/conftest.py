@@ -19,6 +19,8 @@ def _drawer():
 def new_window(qtbot, tmp_path, monkeypatch, _drawer):
     """Makes a window on a workspace, or on none. All share their settings, as one user's do."""
     monkeypatch.setattr("annotator.workflows.pages.PageDrawer", lambda: _drawer)
+    for pause in ("review.NEWS_MS", "worklist.panel.NEWS_MS", "worklist.panel.TYPING_MS"):
+        monkeypatch.setattr(f"annotator.ui.{pause}", 5)
 
     def make(workspace=None):
         window = MainWindow(QSettings(str(tmp_path / "window.ini"), QSettings.Format.IniFormat))

@@ -105,6 +105,13 @@ def test_confirming_in_the_picker_signs_nothing(desk):
     assert (desk.review.view.file, saved(desk).decisions) == ("case-1.txt", {})
 
 
+def test_the_picker_closes_when_its_field_goes(desk):
+    write("lung")
+    press(desk, "Ctrl+N")
+    assert not desk.codes.picker.isVisible()
+    assert QApplication.focusWidget() is desk.codes.cells[REPORTABILITY]
+
+
 def test_a_typed_size_may_have_a_unit_and_nonsense_is_refused(desk):
     desk.codes.move_to(Place(0, Field.TUMOR_SIZE))
     write("2,5 cm")

@@ -59,6 +59,12 @@ def test_a_value_that_is_no_size_changes_nothing(desk):
     assert desk.sizes.value.text() == "18"
 
 
+def test_a_half_typed_value_does_not_land_on_the_next_report(desk):
+    write("7")
+    press(desk, "Ctrl+Down")
+    assert (desk.review.view.file, saved(desk).draft) == ("case-2.txt", None)
+
+
 def test_a_size_is_added_by_dragging_over_the_scan(desk):
     drag_over(desk, "0.3 cm.")
     press(desk, "Ctrl+M")

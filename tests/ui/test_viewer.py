@@ -1,14 +1,16 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF
 from PySide6.QtWidgets import QApplication
 
+from annotator.domain.reading import Legibility
 from annotator.domain.review import Part
 from annotator.domain.text import Section, SectionKind
 from annotator.ui.viewer.text_view import Offsets
 from annotator.workflows.editing import sections_to_show
-from tests.filling import span_of, suggestion_for
+from tests.filling import add_files, new_file, span_of, suggestion_for
 from tests.ui.driving import (
     CASE,
     banners,
@@ -116,6 +118,31 @@ def test_an_addendum_is_pointed_out(new_window, workspace, add_report):
     assert not desk.viewer.is_in_view(addendum)
     press(desk, "Ctrl+D")
     assert desk.viewer.is_in_view(addendum)
+
+
+def test_an_unread_page_is_marked_and_shown(new_window, workspace):
+    file = new_file(CASE, suggestion_of_case())
+    *others, last = file.readings[0].pages
+    pages = (*others, replace(last, legibility=Legibility.UNREAD_INK))
+    warning = f"Page {len(pages)} has ink that gave no words."
+    reading = replace(file.readings[0], pages=pages, warnings=(warning,))
+    add_files(workspace, [replace(file, readings=(reading,))])
+    desk = new_window(workspace).desk
+    assert warning in banners(desk)
+    click(desk.header, "Show")
+    assert desk.viewer.thumbnails.currentIndex().data() == f"{len(pages)}, unread"
+
+
+def test_a_near_duplicate_is_named_opened_and_dismissed(new_window, workspace, add_report):
+    text = " ".join(f"finding{letter}{other}" for letter in "abcdefghij" for other in "klmnopqrst")
+    add_report(text, file="first.txt", compare=True)
+    add_report(f"{text} again", file="second.txt", compare=True)
+    desk = new_window(workspace).desk
+    assert "second.txt looks like another scan" in banners(desk)
+    click(desk.header, "Open")
+    assert desk.review.view.file == "second.txt"
+    click(desk.header, "It is not")
+    assert not banners(desk)
 
 
 def test_a_report_is_deleted_and_restored(desk):

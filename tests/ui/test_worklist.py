@@ -89,3 +89,6 @@ def test_only_the_rows_in_view_are_fetched(new_window, workspace):
     desk.worklist.table.scrollToBottom()
     wait_until(lambda: model.row_at(319))
     assert model.row_at(319).report_id == ids[-1]
+    press(desk, "F6", "PgUp")
+    bar = desk.worklist.table.verticalScrollBar()
+    assert bar.value() < bar.maximum()

@@ -92,6 +92,8 @@ class CodesPanel(Panel):
         self.slots = slots_of(self.review)
         had_focus = isinstance(QApplication.focusWidget(), Cell)
         if self._starting or self.place not in self.slots:
+            had_focus |= self.picker.isVisible()
+            self.picker.hide()
             self.place, self._passage = self._first_to_look_at(), 0
         self._starting = False
         tumours = len({place.tumour for place in self.slots if place.field})

@@ -71,7 +71,7 @@ class Picker(Floating):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress:
             if step := STEPS.get(Qt.Key(event.key())):
-                self.list.highlight(self.list.currentIndex().row() + step)
+                self.list.go_to(self.list.currentIndex().row() + step)
                 return True
         elif isinstance(event, QFocusEvent) and event.lostFocus():
             passing = (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason)
@@ -103,7 +103,7 @@ class Picker(Floating):
             options.append(Option(None, "None", "The report gives none"))
         firsts = {option.value: option for option in reversed(options)}
         self.list.show_options([option for option in options if firsts[option.value] is option])
-        self.list.highlight(0)
+        self.list.go_to(0)
         self.hint.setText(HINT if options else "No code matches that." if coded else problem)
         restyle(self.hint, tone="" if options else "warning")
         self._place()

@@ -75,9 +75,11 @@ class Episode(QWidget):
         self.setVisible(episode is not None)
         if episode == self.episode:
             return
-        self.episode = episode
-        if episode is None:
+        before, self.episode = self.episode, episode
+        if not (before and episode and before.id == episode.id):
+            # This also drops a cell that is half typed, which must not land on another episode.
             self.table.show_lesions((), None)
+        if episode is None:
             return
         suggestion, decision = episode.suggestion, episode.decision
         stands = decision if decision and not (episode.edited or decision.recheck) else None

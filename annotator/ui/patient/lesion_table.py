@@ -56,7 +56,7 @@ class LesionTable(QTableWidget):
         self.lesions: tuple[Lesion, ...] = ()
         self._index_lesion: int | None = None
         self.activated.connect(self.edit)
-        self.itemChanged.connect(self._take, Qt.ConnectionType.QueuedConnection)
+        self.cellChanged.connect(self._take, Qt.ConnectionType.QueuedConnection)
 
     def show_lesions(self, lesions: Sequence[Lesion], index_lesion: int | None) -> None:
         self.lesions, self._index_lesion = tuple(lesions), index_lesion
@@ -75,8 +75,10 @@ class LesionTable(QTableWidget):
         self.blockSignals(False)
         fit_rows(self)
 
-    def _take(self, item: QTableWidgetItem) -> None:
-        row, name = item.row(), list(COLUMNS)[item.column()]
+    def _take(self, row: int, column: int) -> None:
+        item, name = self.item(row, column), list(COLUMNS)[column]
+        if item is None or item.text() == _text(self.lesions[row], name, False):
+            return
         try:
             value = _parsed(name, item.text().strip())
         except AnnotatorError as error:

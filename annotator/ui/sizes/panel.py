@@ -122,6 +122,8 @@ class SizesPanel(Panel):
 
     def start(self) -> None:
         self._at, self._accepted = -1, set()
+        # A value that was half typed must not land on the new report.
+        self.value.setModified(False)
         self._unseen.reset()
 
     def refresh(self) -> None:

@@ -5,23 +5,20 @@ from dataclasses import dataclass
 from enum import Enum
 
 from PySide6.QtCore import (
-    QModelIndex,
-    QPersistentModelIndex,
     QRect,
     QRectF,
-    QSize,
-    QStringListModel,
     Qt,
     Signal,
 )
 from PySide6.QtGui import QKeyEvent, QPainter, QTransform
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QListView, QStyleOptionViewItem
 
 from annotator.domain.fields import size_text
 from annotator.domain.review import ReportView
 from annotator.domain.sizes import Size
 from annotator.ui import theme
 from annotator.ui.codes.looks import SURE
+from annotator.ui.painted_list import PaintedList
 from annotator.ui.painting import Line, box
 from annotator.ui.viewer.marks import GREEN, GREY, WordIndex
 from annotator.ui.viewer.pictures import Pictures, Wanted
@@ -52,35 +49,27 @@ class Entry:
         return f"{self.size.kind.capitalize()}, lesion {self.size.lesion + 1}"
 
 
-class SizeList(QListView):
+class SizeList(PaintedList):
     typed = Signal(object)  # The QKeyEvent, which a handler accepts.
 
     def __init__(self, pictures: Pictures) -> None:
-        super().__init__(uniformItemSizes=True)
-        self.setAccessibleName("Lesion sizes")
-        self.setProperty("kind", "bare")
-        self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
+        super().__init__("Lesion sizes")
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._line = self.fontMetrics().height() + 6
+        self.row_height = self._line + CROP_HEIGHT + 18
         self.pictures = pictures
         self.view: ReportView | None = None
         self.entries: Sequence[Entry] = ()
-        self._names = QStringListModel(self)
-        self.setModel(self._names)
-        self.setItemDelegate(_Delegate(self))
         pictures.arrived.connect(self.viewport().update)
 
     def show_entries(self, view: ReportView | None, entries: Sequence[Entry]) -> None:
         self.view, self.entries = view, entries
         place = self.verticalScrollBar().value()
-        self._names.setStringList(
+        self.set_names(
             [f"{size_text(e.size.mm)} mm, {e.description}, {e.verdict.value}" for e in entries]
         )
         self.doItemsLayout()
         self.verticalScrollBar().setValue(place)
-
-    def go_to(self, row: int) -> None:
-        self.setCurrentIndex(self._names.index(min(max(row, 0), len(self.entries) - 1)))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         event.ignore()
@@ -88,27 +77,12 @@ class SizeList(QListView):
         if not event.isAccepted():
             super().keyPressEvent(event)
 
-
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, sizes: SizeList) -> None:
-        super().__init__(sizes)
-        self._list = sizes
-        self._line = sizes.fontMetrics().height() + 6
-
-    def sizeHint(self, option: QStyleOptionViewItem, index: object) -> QSize:
-        return QSize(40, self._line + CROP_HEIGHT + 18)
-
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
+    def paint_row(
+        self, painter: QPainter, option: QStyleOptionViewItem, row: int, current: bool
     ) -> None:
-        entry, card = self._list.entries[index.row()], option.rect.adjusted(10, 2, -10, -2)
+        entry, card = self.entries[row], option.rect.adjusted(10, 2, -10, -2)
         size, rejected = entry.size, entry.verdict is Verdict.REJECTED
-        current = option.state & QStyle.StateFlag.State_Selected
-        outline = theme.colour("accent" if self._list.hasFocus() else "edge") if current else None
-        painter.save()
+        outline = theme.colour("accent" if self.hasFocus() else "edge") if current else None
         box(painter, card, theme.colour("warning_soft" if entry.doubtful else "window"), outline, 2)
         line = Line(painter, QRect(card.left() + 8, card.top() + 4, card.width() - 16, self._line))
         small, value = theme.font(0.87), theme.font(1.05, bold=True)
@@ -128,10 +102,9 @@ class _Delegate(QStyledItemDelegate):
         crop = QRect(card.left() + 8, line.rest.bottom() + 3, card.width() - 16, CROP_HEIGHT)
         painter.setOpacity(0.5 if rejected else 1)
         self._paint_crop(painter, crop, size)
-        painter.restore()
 
     def _paint_crop(self, painter: QPainter, target: QRect, size: Size) -> None:
-        view = self._list.view
+        view = self.view
         painter.fillRect(target, Qt.GlobalColor.white)
         if view is None:
             return
@@ -152,10 +125,10 @@ class _Delegate(QStyledItemDelegate):
         area.translate(-max(0, area.width() - whole.width()) * 0.2, 0)
         area.moveLeft(min(max(area.left(), 0), 1 - area.width()))
         area.moveTop(min(max(area.top(), 0), 1 - area.height()))
-        pixels = round(target.width() * self._list.devicePixelRatioF())
+        pixels = round(target.width() * self.devicePixelRatioF())
         edges = (area.left(), area.top(), area.right(), area.bottom())
         wanted = Wanted(view.id, view.seen.reading_id, number, pixels, edges)
-        if image := self._list.pictures.get(wanted) or self._list.pictures.stand_in(wanted):
+        if image := self.pictures.get(wanted) or self.pictures.stand_in(wanted):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(target, image)
         placing = QTransform().translate(target.left(), target.top())

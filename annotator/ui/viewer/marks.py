@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor
 
 from annotator.domain.reading import Reading, Word
 from annotator.domain.text import Span
+from annotator.domain.word_boxes import line_boxes, words_within
 
 # They are set on paper, which is white in both themes.
 BLUE, PURPLE, TEAL, ORANGE = map(QColor, ("#2563eb", "#9333ea", "#0e8a9a", "#c2610c"))
@@ -50,14 +51,8 @@ class WordIndex:
 
     def boxes(self, span: Span) -> list[tuple[int, QRectF]]:
         """A page and a box for each line that the span touches."""
-        lines: list[tuple[int, QRectF]] = []
-        for word in self._within(span):
-            box = _part_of(word, span)
-            if lines and lines[-1][0] == word.page and _continues(lines[-1][1], box):
-                lines[-1] = (word.page, lines[-1][1].united(box))
-            else:
-                lines.append((word.page, box))
-        return lines
+        lines = line_boxes(self._words, span)
+        return [(page, QRectF(QPointF(*box[:2]), QPointF(*box[2:]))) for page, box in lines]
 
     def page_of(self, offset: int) -> int:
         return max(0, bisect_right(self._pages, offset, key=lambda page: page.start) - 1)
@@ -70,21 +65,5 @@ class WordIndex:
             down = max(word.top - point.y(), point.y() - word.bottom, 0)
             return across + 8 * down
 
-        word = min(self._within(self._pages[page]), key=distance, default=None)
+        word = min(words_within(self._words, self._pages[page]), key=distance, default=None)
         return (word, distance(word)) if word else None
-
-    def _within(self, span: Span) -> tuple[Word, ...]:
-        first = bisect_right(self._words, span.start, key=lambda word: word.end)
-        last = bisect_right(self._words, span.end - 1, key=lambda word: word.start)
-        return self._words[first:last]
-
-
-def _part_of(word: Word, span: Span) -> QRectF:
-    letter = (word.right - word.left) / max(word.end - word.start, 1)
-    left = word.left + letter * max(span.start - word.start, 0)
-    right = word.right - letter * max(word.end - span.end, 0)
-    return QRectF(left, word.top, right - left, word.bottom - word.top)
-
-
-def _continues(line: QRectF, box: QRectF) -> bool:
-    return box.top() < line.bottom() and box.bottom() > line.top() and box.left() >= line.left()

@@ -6,7 +6,6 @@ from itertools import islice
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
-    QAbstractSlider,
     QApplication,
     QFrame,
     QStackedWidget,
@@ -103,6 +102,10 @@ class Viewer(QFrame):
         return self.tabs.currentIndex() == 1
 
     @property
+    def face(self) -> ScanView | TextView:
+        return self.text if self.shows_text else self.scan
+
+    @property
     def selected_text(self) -> str:
         return self.selection.quote(self.view.reading.text) if self.selection and self.view else ""
 
@@ -162,7 +165,7 @@ class Viewer(QFrame):
             self.reveal(next((s for s in stops if s.start > here), stops[0]), at_top=True)
 
     def is_in_view(self, span: Span, clear_below: int = 24) -> bool:
-        return (self.text if self.shows_text else self.scan).is_in_view(span, clear_below)
+        return self.face.is_in_view(span, clear_below)
 
     def select(self, span: Span | None) -> None:
         self.selection = span
@@ -182,11 +185,6 @@ class Viewer(QFrame):
     def set_zoom(self, zoom: float) -> None:
         self.scan.set_zoom(zoom)
         self.text.set_zoom(self.scan.zoom)
-
-    def scroll_screen(self, step: int) -> None:
-        actions = QAbstractSlider.SliderAction
-        action = actions.SliderPageStepAdd if step > 0 else actions.SliderPageStepSub
-        (self.text if self.shows_text else self.scan).verticalScrollBar().triggerAction(action)
 
     def go_to_page(self, page: int) -> None:
         if self.view and 0 <= page < len(self.view.reading.pages):
@@ -247,4 +245,4 @@ class Viewer(QFrame):
     def _show_page_number(self) -> None:
         pages = len(self.view.reading.pages) if self.view and not self.shows_text else 0
         self.page_label.setText(f"Page {self.scan.page + 1} of {pages}" if pages else "")
-        self.thumbnails.show_page(self.scan.page)
+        self.thumbnails.go_to(self.scan.page)

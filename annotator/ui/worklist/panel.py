@@ -1,6 +1,7 @@
 """The worklist: search, state, order and filters, above the rows that match."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 from msgspec.structs import replace
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
@@ -258,7 +259,8 @@ class WorklistPanel(QFrame):
         """The selection is of reports, and their rows move as others come and go."""
         positions, selection = self.model.positions(), self.table.selectionModel()
         wanted = sorted(positions[one] for one in self._selected if one in positions)
-        if wanted != sorted(index.row() for index in selection.selectedIndexes()):
+        rows = (range(part.top(), part.bottom() + 1) for part in selection.selection().toList())
+        if wanted != sorted(chain.from_iterable(rows)):
             self._placing = True
             self.table.setAutoScroll(False)
             selection.clear()

@@ -76,5 +76,7 @@ class RowDelegate(QStyledItemDelegate):
         for name in filter(badges.get, badges):
             upper.icon(name, "muted", right=True, size=13)
         upper.text(title_of_row(row), "text", theme.font(bold=is_open))
+        if row.patient not in (title_of_row(row), row.file):
+            upper.text(row.patient, "muted", small)
         lower.text(" ".join(row.note.split()) or finding_of(row, self._review), "muted", small)
         painter.restore()
