@@ -10,7 +10,8 @@ _HEADINGS = {
         ("note", "comment", "recommendation", "plan", "rec", "advice"), SectionKind.COMMENT
     ),
     **dict.fromkeys(
-        ("ind", "indication", "history", "hx", "reason", "clinical"), SectionKind.HISTORY
+        ("ind", "indication", "history", "hx", "reason", "clinical", "requisition", "request"),
+        SectionKind.HISTORY,
     ),
 }
 _NEXT_HEADINGS = frozenset(
@@ -44,7 +45,8 @@ def correct_asides(statements: list[Statement]) -> None:
         heading = _HEADINGS.get(statement.stems[0]) if ":" in statement.stems[1:5] else None
         heads_old_results = _heads_old_results(statement)
         lists_old_results |= heads_old_results
-        if statement.stems[0] in _REFERRALS or heads_old_results:
+        is_request = statement.stems[0] in _REFERRALS or statement.stems[:2] == ["submitted", "as"]
+        if is_request or heads_old_results:
             heading = SectionKind.HISTORY
         given = statement.section
         kind = corrected or given
@@ -69,7 +71,7 @@ def _heads_old_results(statement: Statement) -> bool:
 def _ends(kind: SectionKind, statement: Statement, lines: int, old_results: bool) -> bool:
     if kind not in (SectionKind.HISTORY, SectionKind.COMMENT) or statement.addendum:
         return False
-    if statement.all(Kind.PAST, Kind.ADVICE):
+    if statement.all(Kind.PAST, Kind.ADVICE) or statement.stems[0] == "submitted":
         return False
     named = statement.present(Kind.HISTOLOGY)
     if old_results:

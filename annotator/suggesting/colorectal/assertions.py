@@ -7,6 +7,7 @@ from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
 _JUDGED = frozenset({Kind.HISTOLOGY, Kind.DYSPLASIA, Kind.DEPTH, Kind.LESION, Kind.SPREAD})
 _REACH = 8  # Tokens from a denial to the first thing denied, and from that to the next.
+_REACH_OF_THE_PAST = 18
 _TURNS = frozenset({";", ":", ")", "with", "in", "within", "there", "and a", "at"})
 _LINKS = frozenset({",", "or", "and", "nor", "/"})
 _FILLERS = frozenset(
@@ -15,7 +16,7 @@ _FILLERS = frozenset(
         "architecture", "element", "pattern", "morphology", "histology", "epithelium", "present",
         "identified", "seen", "found", "a", "an", "the", "also", "itself", "definite", "focu",
         "focus", "area", "?", ":", "=", "(", ")", "s", "still", "therefore", "tissue", "stromal",
-        "detected", "removed", "total", "count", "number", "retrieved", "noted",
+        "detected", "removed", "total", "count", "number", "retrieved", "noted", "of", "1", "ls",
     }
 )  # fmt: skip
 _POLYP_TYPES = frozenset({"TUBULAR", "SESSILE_SERRATED", "HYPERPLASTIC", "VILLOUS", "OTHER"})
@@ -42,8 +43,9 @@ def mark_assertions(
     for at, stem in enumerate(stems[1:], 1):
         if stem == "0" and not _PARIS_TYPE.fullmatch("".join(stems[at + 1 : at + 2])):
             _reach_back(at, Assertion.DENIED, stems, judged)
+    parts: list[Cue | Length] = [*judged, *lengths]
     for first, stop in _past_stretches(stems, cues, this_year):
-        for part in (*judged, *lengths):
+        for part in parts:
             if first <= part.first < stop:
                 part.assertion = Assertion.PAST
 
@@ -131,7 +133,7 @@ def _past_stretches(stems: list[str], cues: list[Cue], this_year: int) -> list[t
             if stems[: cue.first].count("(") > stems[: cue.first].count(")"):
                 ends += [at for at, stem in enumerate(stems) if stem == ")"]
             stop = min((at for at in turns + ends if at > cue.first), default=len(stems))
-            stretches.append((cue.first, stop))
+            stretches.append((cue.first, min(stop, cue.stop + _REACH_OF_THE_PAST)))
     return stretches
 
 

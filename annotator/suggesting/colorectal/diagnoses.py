@@ -39,6 +39,7 @@ class Evidence:
         self._dysplasia = Dysplasia.NONE
         self._dysplasia_quotes: list[Quote] = []
         self._depths: set[str] = set()
+        self._invades = False  # Said in a sentence of its own, which upgrades a mucosal carcinoma.
         self._foreign = False
         self._inadequate = False
         self._doubt = ""
@@ -101,7 +102,9 @@ class Evidence:
         ):
             self._depths.add("mucosal")
         is_invasive = is_carcinoma and "invasive" in present and not is_confined
-        if is_invasive or ("deep" in present and invades) or STAGE.search(statement.text):
+        is_deep = "deep" in present and invades and "false" not in present
+        self._invades |= is_deep and not statement.present(Kind.HISTOLOGY)
+        if is_invasive or is_deep or STAGE.search(statement.text):
             self._depths.add("deep")
         if is_carcinoma or (self.has_cancer and statement.present(Kind.SPREAD)):
             origins = {cue.kind for cue in cues if _names_the_origin(cue, statement)}
@@ -114,6 +117,9 @@ class Evidence:
         if self.has_cancer and (is_foreign or self._depths == {"mucosal"}):
             lesser = Histology.OTHER if is_foreign else Histology.IN_SITU
             named.setdefault(lesser, replace(named.pop(Histology.CARCINOMA), histology=lesser))
+        elif self._invades and Histology.IN_SITU in named and not self.has_cancer:
+            upgraded = replace(named.pop(Histology.IN_SITU), histology=Histology.CARCINOMA)
+            named[Histology.CARCINOMA] = upgraded
         if Histology.TRADITIONAL_SERRATED in named:  # Its villous shape is part of its definition.
             for histology in _CONVENTIONAL - {Histology.TUBULAR}:
                 named.pop(histology, None)
@@ -149,6 +155,9 @@ def _names_the_origin(organ: Cue, statement: Statement) -> bool:
     if stems[organ.stop : organ.stop + 1] in ([":"], ["type"]):
         return False
     if "from" in stems[max(0, organ.first - 4) : organ.first] and statement.present(Kind.SPREAD):
+        return True
+    cancers = [cue for cue in statement.present(Kind.HISTOLOGY) if cue.value == "CARCINOMA"]
+    if any(stems[cue.stop : organ.first] in (["of"], ["of", "the"]) for cue in cancers):
         return True
     return any(
         0 <= cue.first - organ.stop <= 1

@@ -60,9 +60,9 @@ def read_lengths(
         length.is_part = size.kind is not SizeKind.WHOLE
         lengths.append(length)
     for measurement in measurements:
-        length = next((n for size, n in zip(sizes, lengths) if size.overlaps(measurement)), None)
-        if length is None:
-            lengths.append(length := placed(measurement, measurement.lesion_mm, Role.UNTAGGED))
+        tagged = [n for size, n in zip(sizes, lengths) if size.overlaps(measurement)]
+        length = tagged[0] if tagged else placed(measurement, measurement.lesion_mm, Role.UNTAGGED)
+        lengths += [] if tagged else [length]
         length.is_range = measurement.low_mm is not None
         length.role = _role(length, measurement, stems, cues)
     return sorted(lengths, key=lambda length: length.start)
@@ -80,7 +80,11 @@ def _role(length: Length, measurement: Measurement, stems: list[str], cues: list
     if from_anus or (whole_cm and before[-1] == "at" and before[-2] not in _ESTIMATES):
         return Role.DISTANCE
     if whole_cm and length.mm >= (150 if tagged else 100):
-        is_extent = before[-1] in _NOT_A_SIZE_AFTER or after[0] in ("long", "segment", "length")
+        is_extent = (
+            before[-1] in _NOT_A_SIZE_AFTER
+            or "length" in before
+            or after[0] in ("long", "segment", "length")
+        )
         return Role.OTHER if is_extent else Role.DISTANCE
     nouns = [cue for cue in cues if cue.kind in (Kind.THING, Kind.LESION, Kind.HISTOLOGY)]
     following = next((cue for cue in nouns if cue.first >= length.stop), None)

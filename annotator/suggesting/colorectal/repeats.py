@@ -41,7 +41,7 @@ def _repeats(later: Sighting, first: Sighting) -> bool:
         later.in_summary != first.in_summary or later.second_hand or later.report != first.report
     )
     if not later.mm:
-        return not later.place or fit >= (1 if retold else 3)
+        return not later.place or fit >= (bool(first.place) if retold else 3)
     if not first.mm:
         return fit >= 3
     if later.mm == first.mm:

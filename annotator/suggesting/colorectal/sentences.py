@@ -5,12 +5,12 @@ from collections.abc import Iterable
 
 _LONGEST = 1200  # Keeps the work on each sentence bounded.
 _NAMED = r"(?i:part|specimen|jar|pot|bottle|container|vial|sample|cassette)s?"
-_ONE = r"(?:[A-L]|\d{1,2}|[IVX]{1,4})"
+_ONE = r"(?:[A-L]|[12]?\d(?!\d)|[IVX]{1,4})"
 _SEVERAL = rf"{_ONE}(?: ?(?:[-–,&+]|(?i:and|to|through)) ?{_ONE}(?![\w.]\w)){{0,6}}"
 LABEL = re.compile(
     rf"[-•*>\s]{{0,6}}(?:{_NAMED} ?(?i:no\.? ?)?#? ?(?P<named>{_SEVERAL})\b"
     rf"|[(\[#]?(?P<marked>{_SEVERAL}|[a-h](?=[.)] ))(?:[.:;,](?!\d)|[)\]/]| ?[|=]| [-–—] |\t|  )"
-    r"|(?P<bare>\d{1,2}|[B-H]|A(?= [A-Z][a-z])) (?=[A-Z][A-Za-z]{2}))"
+    r"|(?P<bare>1?\d|[B-H]|A(?= [A-Z][a-z])) (?=[A-Z][A-Za-z]{2}))"
     r"(?! ?(?i:[cm]m\b|pylori))"
 )
 LABEL_MENTION = re.compile(

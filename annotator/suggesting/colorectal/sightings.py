@@ -105,6 +105,7 @@ class _Reader:
         lower = {"colonoscopy", "colonoscope", "sigmoidoscopy"} & set(statement.stems)
         if lower or statement.all(Kind.COLON) or any(not m.place.elsewhere for m in places):
             self._in_upper_gut = False
+            self._heading = Place() if self._heading.elsewhere else self._heading
         elif any(cue.value for cue in statement.all(Kind.ORGAN)):
             self._in_upper_gut = True
 
@@ -121,6 +122,9 @@ class _Reader:
         sizes = [
             n for n in statement.lengths if n.role in roles and n.assertion is Assertion.PRESENT
         ]
+        tagged = [size for size in sizes if size.role is Role.SIZE]
+        if tagged and len(sizes) > len(places) and not any(map(statement.is_plural, nouns)):
+            sizes = tagged
         if not statement.lengths and self._columns and len(places) == 1:
             return self._columns.size_in(statement, places[0])
         things = [cue.first for cue in statement.all(Kind.THING) if not cue.value]

@@ -14,6 +14,7 @@ from annotator.suggesting.colorectal.sentences import LABEL, LABEL_MENTION, sent
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind, Tokens, find_cues
 from annotator.suggesting.measurements import find_measurements
 
+_NAMING_A_SPECIMEN = (Kind.SITE, Kind.COLON, Kind.ORGAN, Kind.LESION, Kind.HISTOLOGY)
 _ROMAN = {"I": 1, "II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8}
 
 
@@ -82,7 +83,9 @@ def read_statements(
         kind, addendum = (section.kind, section.addendum) if section else (SectionKind.OTHER, False)
         words, opens = text[start:end], section is not previous
         statement = Statement(report, start, words, stems, cues, lengths, kind, addendum, opens)
-        if label := LABEL.match(words):
+        label = LABEL.match(words)
+        # With no punctuation, "12 Mill Road" looks like "12 Sigmoid polyp".
+        if label and (not label["bare"] or statement.all(*_NAMING_A_SPECIMEN)):
             statement.labels = _labels(label)
         statements.append(statement)
         previous = section

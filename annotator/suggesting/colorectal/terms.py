@@ -13,7 +13,6 @@ from annotator.bundled import bundled
 from annotator.suggesting.spelling import speller
 from annotator.suggesting.words import Words
 
-
 # Too short for the speller, or words in their own right. A lost denial reads as a cancer.
 _MISREAD = {"nat": "not", "nol": "not", "nof": "not", "seer": "seen", "ot": "of", "tor": "for"}
 

@@ -75,7 +75,7 @@ def _described(finding: Finding, voice: str, names_jars: bool, house: House) -> 
         return house.say("polyps_unsized" if several else "polyp_unsized", small=small, **facts)
     if voice == "table":
         bare = marked(f"{finding.mm:g}", finding.mm, finding.number)
-        return house.habit("table", always=True, bare=bare, **facts)
+        return house.always("table", bare=bare, **facts)
     bank = f"polyps_{voice}" if several else f"polyp_{voice}"
     guess = house.maybe(0.25 * (voice in ("prose", "dictated")), "visual_guess")
     return f"{house.habit(bank, **facts)} {guess}"

@@ -56,7 +56,7 @@ class Finding:
 
     def size(self, house: House) -> str:
         """The endoscopist's size, marked."""
-        low = None
+        low: float | None = None
         if self.count > 1:
             low = house.rng.randint(1, max(1, min(8, int(self.mm) - 1)))
         elif self.mm > 3 and house.chance(0.1):
@@ -118,8 +118,8 @@ def _findings_for(aim: Status, rng: Random) -> list[Finding]:
     benign = some(2, *_SERRATED, Histology.HYPERPLASTIC, Histology.OTHER)
     if rng.random() < 0.14:
         lipoma = rng.random() < 0.5
-        lost = lipoma and rng.random() < 0.6
-        benign.append(Finding(Histology.OTHER, rng.choice(_LARGE_MM), lipoma=lipoma, lost=lost))
+        left = lipoma and rng.random() < 0.6
+        benign.append(Finding(Histology.OTHER, rng.choice(_LARGE_MM), lipoma=lipoma, lost=left))
     if aim is Status.NEG:
         return benign
     if aim is Status.NAA:

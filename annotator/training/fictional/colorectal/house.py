@@ -68,8 +68,14 @@ class House:
     def say(self, bank: str, **facts: str) -> str:
         return self._filled(self.pick(self._banks[bank]), facts)
 
-    def habit(self, bank: str, always: bool = False, **facts: str) -> str:
-        if bank not in self._habits or not (always or self.chance(self._consistency)):
+    def habit(self, bank: str, **facts: str) -> str:
+        """Usually the phrase that this author used last time."""
+        if bank in self._habits and not self.chance(self._consistency):
+            del self._habits[bank]
+        return self.always(bank, **facts)
+
+    def always(self, bank: str, **facts: str) -> str:
+        if bank not in self._habits:
             self._habits[bank] = self.pick(self._banks[bank])
         return self._filled(self._habits[bank], facts)
 

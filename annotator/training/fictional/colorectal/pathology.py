@@ -32,7 +32,7 @@ def biopsy_report(patient: Patient, house: House) -> tuple[str, str]:
         jars.append(_Jar(label, name, diagnosis, _fragments(house), diagnosis))
 
     def listed(bank: str, joint: str = "\n") -> str:
-        return joint.join(house.habit(bank, always=True, **vars(jar)) for jar in jars)
+        return joint.join(house.always(bank, **vars(jar)) for jar in jars)
 
     text = house.say(
         "pathology_report",
