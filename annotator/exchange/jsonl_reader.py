@@ -1,12 +1,14 @@
 """Reads a JSONL export back: as labels for the reports that are here, and as new reports."""
 
 import hashlib
+import io
 import json
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -37,9 +39,7 @@ _MAX_COMPARED = 200_000
 def records_in(path: Path, plan: Plan) -> Iterator[tuple[int, Record, int]]:
     """Each sound line's number and record, and how far into the file it ends."""
     decoder = msgspec.json.Decoder(Record, strict=False)  # pandas writes 12 back as 12.0.
-    with path.open("rb") as raw:
-        encoding = json.detect_encoding(raw.read(4))
-    with path.open(encoding=encoding) as file:
+    with path.open("rb") as raw, io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4))) as file:
         try:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), ""), 1):
                 if len(line) == MAX_LINE:
@@ -48,7 +48,7 @@ def records_in(path: Path, plan: Plan) -> Iterator[tuple[int, Record, int]]:
                     continue
                 plan.rows += 1
                 try:
-                    yield number, _checked(decoder.decode(line)), file.buffer.tell()
+                    yield number, _checked(decoder.decode(line)), raw.tell()
                 except msgspec.DecodeError as error:
                     plan.problem(number, ProblemKind.INVALID, f"Not a line of an export: {error}.")
                 except AnnotatorError as error:
@@ -70,7 +70,8 @@ def _checked(record: Record) -> Record:
             raise AnnotatorError(f'"{day[:40]}" is not a date, such as 2024-03-18.')
     evidence = [span for tumour in record.tumours or () for span in tumour.evidence]
     own = [q for one in record.lesions or () for q in one.quotes if q.report_id == record.report_id]
-    for span in (*evidence, *own, *(record.sizes or ()), *(record.sections or ())):
+    spans: list[Any] = [*evidence, *own, *(record.sizes or ()), *(record.sections or ())]
+    for span in spans:
         inside = 0 <= span.start <= span.end <= len(text)
         quote = None if isinstance(span, Span) else span.quote
         if not inside or quote not in (None, text[span.start : span.end]):
@@ -127,8 +128,8 @@ def given_in(record: Record, row: int, report_id: int) -> Given:
 
     given = Given(report_id, [row], whole=True)
     if confirmed(Part.CODES):
-        tumours = record.tumours and tuple(map(_tumour, record.tumours))
-        given.labels = Labels(record.reportable, tumours)  # type: ignore[arg-type]
+        tumours = None if record.tumours is None else tuple(map(_tumour, record.tumours))
+        given.labels = Labels(record.reportable, tumours)
     if confirmed(Part.SIZES) and record.sizes is not None:
         sizes = (
             Size(s.start, s.end, s.mm, s.kind, s.lesion, s.confidence, s.doubt)

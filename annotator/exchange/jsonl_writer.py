@@ -186,11 +186,11 @@ def _fills_new_field(record: Struct, seen: _Seen) -> bool:
     """Whether some field, at any depth, has its first value here. `seen` remembers."""
     new = False
     for position, value in enumerate(astuple(record)):
-        if value is None or (inner := seen.get(position)) is True:
+        if value is None or seen.get(position) is True:
             continue
         items = value if isinstance(value, tuple) else (value,)
         if items and isinstance(items[0], Struct):
-            inner = seen.setdefault(position, inner or {})
+            inner = seen.setdefault(position, {})
             for item in items:
                 new |= _fills_new_field(item, inner)
         elif items:

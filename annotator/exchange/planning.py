@@ -136,7 +136,7 @@ class _Merger:
         if now is None or (self._given.reportable_derived and len(self.conflicts) == before):
             now = now if was is None else was
         elif was not in (None, now) and not self._given.reportable_derived:
-            self._differs(old, "reportable", *("yes" if it else "no" for it in (now, was)))
+            self._differs(old, "reportable", "yes" if now else "no", "yes" if was else "no")
         return new if self._given.whole and self._overwrite else Labels(now, tumours)
 
     def _tumours(self, old: Decision, new: tuple[TumourLabels, ...]) -> tuple[TumourLabels, ...]:
@@ -154,8 +154,8 @@ class _Merger:
             kept = merged[pairs[at]]
             changed = _differing(tumour, kept)
             for field in changed:
-                values = (one.values[field] or "none" for one in (tumour, kept))
-                self._differs(old, field.value, *values, row=at)
+                now, was = (one.values[field] or "none" for one in (tumour, kept))
+                self._differs(old, field.value, now, was, at)
             merged[pairs[at]] = TumourLabels(
                 kept.values | tumour.values,
                 tumour.evidence | {f: s for f, s in kept.evidence.items() if f not in changed},

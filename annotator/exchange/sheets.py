@@ -4,12 +4,9 @@ import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from annotator.domain.errors import AnnotatorError
-from annotator.domain.exchange import Format
 from annotator.domain.fields import size_text
-from annotator.reading.scratch import scratch_folder
 
 Cell = str | int | float | None
 
@@ -28,12 +25,8 @@ _PLAIN = re.compile(r"[^-=+@'＝＋－＠\t\r\n]*")
 _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_sheet(
-    path: Path, format: Format, title: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]
-) -> int:
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> int:
     """Returns how many rows there were."""
-    if format is Format.XLSX:
-        return _write_xlsx(path, title, header, rows)
     count = 0
     dates = [name.endswith(("date", "_at")) for name in header]
     # Without the byte-order mark, Excel takes the file for the system's own encoding.
@@ -59,39 +52,38 @@ def _csv_cell(cell: str | int | float, is_date: bool) -> str | int:
     return cell if _PLAIN.fullmatch(cell) else _FORMULA.sub("'", cell)
 
 
-def _write_xlsx(
-    path: Path, title: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]
+def write_xlsx(
+    path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]], title: str, scratch: Path
 ) -> int:
+    """The rows wait in files in the folder `scratch`, not in memory."""
     from xlsxwriter import Workbook
     from xlsxwriter.exceptions import FileCreateError
 
     count = 0
-    # The rows wait in files, which a sweep removes should this process be killed.
-    with TemporaryDirectory(dir=scratch_folder()) as folder:
-        book = Workbook(path, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
-        text = book.add_format({"num_format": "@"})
-        sheet = book.add_worksheet(title)
-        try:
-            for column, name in enumerate(header):
-                wide = name.endswith(("name", "_at", "file", "files", "action", "histology"))
-                sheet.set_column(column, column, 26 if wide else max(len(name) + 4, 12), text)
-            sheet.write_row(0, 0, header, book.add_format({"bold": True, "bottom": 1}))
-            sheet.freeze_panes(1, 0)
-            number = book.add_format()
-            for count, row in enumerate(rows, 1):
-                if count == MAX_SHEET_ROWS:
-                    raise AnnotatorError("There are more rows than a sheet holds. Export to CSV.")
-                for column, cell in enumerate(row):
-                    if isinstance(cell, int | float):
-                        sheet.write_number(count, column, cell, number)
-                    elif cell:
-                        sheet.write_string(count, column, _xlsx_text(cell), text)
-            sheet.autofilter(0, 0, count, len(header) - 1)
-            book.close()
-        except FileCreateError as error:
-            raise error.args[0] from None
-        finally:
-            sheet.row_data_fh.close()
+    book = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
+    text = book.add_format({"num_format": "@"})
+    sheet = book.add_worksheet(title)
+    try:
+        for column, name in enumerate(header):
+            wide = name.endswith(("name", "_at", "file", "files", "action", "histology"))
+            sheet.set_column(column, column, 26 if wide else max(len(name) + 4, 12), text)
+        sheet.write_row(0, 0, header, book.add_format({"bold": True, "bottom": 1}))
+        sheet.freeze_panes(1, 0)
+        number = book.add_format()
+        for count, row in enumerate(rows, 1):
+            if count == MAX_SHEET_ROWS:
+                raise AnnotatorError("There are more rows than a sheet holds. Export to CSV.")
+            for column, cell in enumerate(row):
+                if isinstance(cell, int | float):
+                    sheet.write_number(count, column, cell, number)
+                elif cell:
+                    sheet.write_string(count, column, _xlsx_text(cell), text)
+        sheet.autofilter(0, 0, count, len(header) - 1)
+        book.close()
+    except FileCreateError as error:
+        raise error.args[0] from None
+    finally:
+        sheet.row_data_fh.close()
     return count
 
 

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -93,6 +94,13 @@ class Folder:
             _remove_partial(partial)
             note.unlink(missing_ok=True)
 
+    @contextmanager
+    def scratch_folder(self, parent: Path) -> Iterator[Path]:
+        with self.scratch(parent) as partial:
+            partial.unlink()
+            partial.mkdir(mode=0o700)
+            yield partial
+
     def close(self) -> None:
         self._lock.release()
         self._clear(self._name)
@@ -106,6 +114,8 @@ class Folder:
 
 
 def _remove_partial(path: Path) -> None:
-    if path.suffix == _PARTIAL:
+    if path.suffix == _PARTIAL and path.is_dir():
+        shutil.rmtree(path)
+    elif path.suffix == _PARTIAL:
         path.unlink(missing_ok=True)
         path.with_name(f"{path.name}-journal").unlink(missing_ok=True)

@@ -14,10 +14,9 @@ from annotator.domain.results import (
     ReportResult,
 )
 from annotator.domain.review import Origin, part_of
-from annotator.domain.worklist import Query, State
+from annotator.domain.worklist import State
 from annotator.store import readings, signing, tables
 from annotator.store.records import load_patients, load_reports
-from annotator.store.search import matching
 from annotator.store.standing import LABEL_PARTS, PatientRecord, ReportRecord
 from annotator.store.transaction import Presence, Transaction, Values, chunks, read_only
 from annotator.store.views import episode_view
@@ -41,25 +40,7 @@ def results_of(
     """In the order given, leaving out any that no longer exist."""
     found = load_reports(tx, report_ids)
     texts = readings.texts(tx, (r.row.reading_id for _, r in found.values() if text))
-    return [_result(*found[report_id], texts) for report_id in report_ids if report_id in found]
-
-
-@read_only
-def selection(
-    tx: Transaction, query: Query, changed_since_export: str = ""
-) -> list[tuple[int, int]]:
-    """Patient and report ids, by patient."""
-    keys = (_worklist.patient_id, _worklist.report_id)
-    found = select(*keys).where(*matching(tx, query)).order_by(*keys)
-    if changed_since_export:
-        exported = tables.exported.c
-        same = select(exported.report_id).where(
-            exported.report_id == _worklist.report_id,
-            exported.kind == changed_since_export,
-            exported.revision == _worklist.revision,
-        )
-        found = found.where(~same.exists())
-    return list(map(tuple, tx.all(found)))
+    return [result_of(*found[report_id], texts) for report_id in report_ids if report_id in found]
 
 
 @read_only
@@ -76,7 +57,7 @@ def of_patients(
             patient.label,
             patient.identity,
             tuple(
-                _result(patient, report, texts)
+                result_of(patient, report, texts)
                 for report in sorted(chosen[patient.id], key=lambda r: r.row.date or "9")
             ),
             patient.primaries,
@@ -87,7 +68,7 @@ def of_patients(
     ]
 
 
-def _result(patient: PatientRecord, report: ReportRecord, texts: dict[int, str]) -> ReportResult:
+def result_of(patient: PatientRecord, report: ReportRecord, texts: dict[int, str]) -> ReportResult:
     return ReportResult(
         id=report.id,
         file=report.row.file,

@@ -44,8 +44,8 @@ def selected(tx: Transaction, selection: Selection) -> "tuple[array[int], array[
     keys = (_worklist.patient_id, _worklist.report_id)
     patient_ids, report_ids = array("q"), array("q")
     for row in tx.execute(select(*keys).where(*_chosen(tx, selection)).order_by(*keys)):
-        patient_ids.append(row[0])
-        report_ids.append(row[1])
+        patient_ids.append(row.patient_id)
+        report_ids.append(row.report_id)
     return patient_ids, report_ids
 
 
@@ -103,13 +103,12 @@ def _chosen(tx: Transaction, selection: Selection) -> list[Any]:
 
 
 @read_only
-def standing(tx: Transaction, report_ids: Sequence[int], text: bool = False) -> list[Standing]:
+def standing(tx: Transaction, report_ids: Sequence[int]) -> list[Standing]:
     """Leaves out any that are no longer listed."""
     found = load_reports(tx, report_ids)
     return [
-        Standing(result, episode.report_ids, episode.decision)
-        for result in results.results_of(tx, report_ids, text)
-        for patient, report in [found[result.id]]
+        Standing(results.result_of(patient, report, {}), episode.report_ids, episode.decision)
+        for patient, report in found.values()
         if (episode := patient.episode_with(report))
     ]
 

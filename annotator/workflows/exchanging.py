@@ -2,7 +2,7 @@
 
 import time
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from annotator.exchange.jsonl_writer import write_jsonl
 from annotator.exchange.label_columns import COLUMN_NAMES
 from annotator.exchange.naaccr import write_naaccr
 from annotator.exchange.pdf_summary import summary_of
-from annotator.exchange.sheets import write_sheet
+from annotator.exchange.sheets import Cell, write_csv, write_xlsx
 from annotator.exchange.showing import ShownPatient, ShownReport, Tally, listed, shown_patient
 from annotator.jobs.background import run_in_background
 from annotator.jobs.inputs import shown_name
@@ -81,7 +81,9 @@ def export(
             write_naaccr(partial, patients, options, workspace.run(settings.vocabulary), tally)
         else:
             header, rows = tables.header_of(options), tables.rows_of(patients, options, tally)
-            tally.rows = write_sheet(partial, format, f"{options.rows.title()}s", header, rows)
+            tally.rows = _write_sheet(
+                workspace, partial, format, options.rows.title() + "s", header, rows
+            )
     kind, name = _kind(format, options), shown_name(path.name)
     workspace.run(transfers.record_export, kind, name, tally.revisions, gone)
     return Exported(len(tally.revisions), tally.rows, (*notes, *tally.notes()))
@@ -106,7 +108,7 @@ def export_audit_trail(
 
     header, rows = audit_header(without_identifiers), audit_rows(entries(), without_identifiers)
     with _writing(workspace, path) as partial:
-        count = write_sheet(partial, format_of(path), "Audit trail", header, rows)
+        count = _write_sheet(workspace, partial, format_of(path), "Audit trail", header, rows)
     workspace.run(transfers.record_export, "audit trail", shown_name(path.name), {}, [])
     return count
 
@@ -180,6 +182,20 @@ def _patients(
             yield shown_patient(patient, asked_for, unreviewed=not selection.signed)
         done = end
     progress(Progress("Exporting", total, total, 0))
+
+
+def _write_sheet(
+    workspace: Workspace,
+    path: Path,
+    format: Format,
+    title: str,
+    header: list[str],
+    rows: Iterable[list[Cell]],
+) -> int:
+    if format is Format.CSV:
+        return write_csv(path, header, rows)
+    with workspace.files.scratch_folder(path.parent) as scratch:
+        return write_xlsx(path, header, rows, title, scratch)
 
 
 @contextmanager

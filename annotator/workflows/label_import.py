@@ -116,7 +116,8 @@ def _checked(
 class _JsonlImport:
     def __init__(self, workspace: Workspace, plan: Plan) -> None:
         self._workspace, self._plan = workspace, plan
-        keys, checksums = workspace.run(results.report_keys), {}
+        keys = workspace.run(results.report_keys)
+        checksums: dict[int, str] = {}
         for chunk in chunks((key.id for key in keys), _CHUNK):
             checksums |= workspace.run(transfers.text_checksums, chunk)
         self._matcher = jsonl_reader.RecordMatcher(keys, checksums)

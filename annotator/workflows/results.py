@@ -7,20 +7,16 @@ from operator import itemgetter
 from annotator.domain.results import PatientResult
 from annotator.domain.review import HistoryEntry
 from annotator.domain.worklist import Query
-from annotator.store import history, results
+from annotator.store import history, results, transfers
 from annotator.store.transaction import chunks
 from annotator.store.worklist import EVERYTHING
 from annotator.workflows.workspace import Workspace
 
 
 def patient_results(
-    workspace: Workspace,
-    query: Query = EVERYTHING,
-    text: bool = False,
-    changed_since_export: str = "",
+    workspace: Workspace, query: Query = EVERYTHING, text: bool = False
 ) -> Iterator[PatientResult]:
-    """`changed_since_export` names a kind of export, as given to `results.record_export`."""
-    selected = workspace.run(results.selection, query, changed_since_export)
+    selected = zip(*workspace.run(transfers.selected, transfers.Selection(query)))
     by_patient = (list(pairs) for _, pairs in groupby(selected, itemgetter(0)))
     for patients in chunks(by_patient, 250):
         yield from workspace.run(

@@ -14,7 +14,6 @@ from annotator.domain.labels import Labels
 from annotator.domain.reading import Identity
 from annotator.domain.worklist import Query
 from annotator.exchange import jsonl_writer, sheets
-from annotator.reading.scratch import scratch_folder
 from annotator.store import bulk, patients, reports, results, review
 from annotator.workflows import exchanging
 from tests.exchange.cases import JANE, accept, add_polyp, pick
@@ -173,7 +172,7 @@ def test_no_cell_runs_as_a_formula_or_turns_into_a_number(workspace, add_report,
     assert (columns["histology"][0], columns["tumor_size_mm"][0]) == ("8500", 18)
     with zipfile.ZipFile(export("out.xlsx")) as book:
         assert b"<f>" not in book.read("xl/worksheets/sheet1.xml")
-    assert [path.name for path in scratch_folder().iterdir()] == ["in-use"]
+    assert not list(export().parent.glob(".*"))
 
 
 @pytest.mark.parametrize("unreviewed", [False, True])

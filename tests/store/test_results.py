@@ -10,7 +10,7 @@ from annotator.domain.results import ImportedLabels
 from annotator.domain.review import Origin, Part
 from annotator.domain.sizes import Size
 from annotator.domain.worklist import Query, State
-from annotator.store import patients, results, review, undo, worklist
+from annotator.store import patients, results, review, transfers, undo, worklist
 from annotator.workflows.results import audit_trail, patient_results
 from annotator.workflows.retraining import labelled_cases
 from tests.filling import BREAST, add_reports, codes
@@ -31,8 +31,10 @@ def test_results_stream_by_patient_with_decisions_apart_from_suggestions(workspa
 
 def test_only_what_changed_is_exported_again(workspace):
     def export(kind):
-        found = patient_results(workspace, changed_since_export=kind)
-        revisions = {report.id: report.revision for patient in found for report in patient.reports}
+        _, changed = workspace.run(
+            transfers.selected, transfers.Selection(Query(), changed_since=kind)
+        )
+        revisions = {r.id: r.revision for r in workspace.run(results.results_of, changed)}
         workspace.run(results.record_export, kind, "file", revisions)
         return sorted(revisions)
 
