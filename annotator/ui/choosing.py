@@ -17,9 +17,13 @@ if TYPE_CHECKING:
 
 Chosen = Callable[[Path], object]
 
+_visited: list[Path] = []  # Not saved, since a folder may be named after a patient.
 
-def file_to_open(over: QWidget, title: str, suffixes: Iterable[str], then: Chosen) -> None:
-    dialog = _dialog(over, title, then)
+
+def file_to_open(
+    over: QWidget, title: str, suffixes: Iterable[str], then: Chosen, start: Path | None = None
+) -> None:
+    dialog = _dialog(over, title, then, start)
     dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
     dialog.setNameFilters([_filter(suffixes), "All files (*)"])
     dialog.open()
@@ -46,8 +50,8 @@ def file_to_save(over: QWidget, title: str, name: str, then: Chosen) -> None:
     dialog.open()
 
 
-def folder_to_use(over: QWidget, title: str, then: Chosen) -> None:
-    dialog = _dialog(over, title, then)
+def folder_to_use(over: QWidget, title: str, then: Chosen, start: Path | None = None) -> None:
+    dialog = _dialog(over, title, then, start)
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     dialog.open()
@@ -57,11 +61,20 @@ def _filter(suffixes: Iterable[str]) -> str:
     return " ".join(f"*{suffix}" for suffix in suffixes)
 
 
-def _dialog(over: QWidget, title: str, then: Chosen) -> QFileDialog:
-    dialog = QFileDialog(over, title)
+def _dialog(over: QWidget, title: str, then: Chosen, start: Path | None = None) -> QFileDialog:
+    """Starts where the last one ended. Qt would start in the program's own folder."""
+
+    def accepted() -> None:
+        path = Path(dialog.selectedFiles()[0])
+        if start is None:
+            _visited[:] = [path.parent]
+        then(path)
+
+    folder = next((p for p in (start, *_visited) if p and p.is_dir()), Path.home())
+    dialog = QFileDialog(over, title, str(folder))
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.finished.connect(over.activateWindow)
-    dialog.accepted.connect(lambda: then(Path(dialog.selectedFiles()[0])))
+    dialog.accepted.connect(accepted)
     return dialog
 
 

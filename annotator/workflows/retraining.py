@@ -25,7 +25,9 @@ def news(workspace: Workspace) -> TrainingNews:
     from annotator.training.estimate import expected_seconds
 
     counts = workspace.run(models.labels_since_retraining)
-    more_needed = max(0, MIN_LABELLED_CASES - counts["labelled"])
+    # The reports of one episode are one case, which matters only near the minimum.
+    few = counts["labelled"] < 10 * MIN_LABELLED_CASES
+    more_needed = max(0, MIN_LABELLED_CASES - len(labelled_cases(workspace))) if few else 0
     return TrainingNews(
         labelled_reports=counts["labelled"],
         new_reports=counts["any"],

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from annotator.domain.models import ChangedAnswer, Comparison, FieldComparison, Verdict
+from annotator.store.answers import MEASURED
 from annotator.ui.page import card, evenly
 from annotator.ui.table import Bar, Cell, Table, field_name, rate
 from annotator.ui.theme import MARGIN, Tone
@@ -31,7 +32,15 @@ def _points(change: float) -> str:
     return f"{100 * change:+.0f}".replace("-", "−") if round(100 * change) else "0"
 
 
-def _field_table(name: str, fields: Sequence[FieldComparison], scale: float) -> Table:
+def _place(field: FieldComparison) -> int:
+    return MEASURED.index(field.field) if field.field in MEASURED else len(MEASURED)
+
+
+def _field_table(
+    name: str, fields: Sequence[FieldComparison], scale: float, intervals: bool = True
+) -> Table:
+    """A handful of labels gives an interval like "0 to 0", which is better left unsaid."""
+
     def cells(field: FieldComparison) -> list[Cell | str]:
         tone = "good" if field.low > 0 else "danger" if field.high < 0 else "muted"
         change, bounds = (
@@ -39,17 +48,22 @@ def _field_table(name: str, fields: Sequence[FieldComparison], scale: float) -> 
             f"{_points(field.low)} to {_points(field.high)}",
         )
         bar = Bar(change / scale, field.low / scale, field.high / scale, centred=True)
-        return [
+        measured: list[Cell | str] = [
             Cell(field_name(field.field), note=f"({field.count:,})"),
             rate(field.before),
             rate(field.after),
+        ]
+        if not intervals:
+            return [*measured, Cell(_points(change), "muted", note="(too few)"), ""]
+        return [
+            *measured,
             Cell(_points(change), tone, bold=tone != "muted", note=f"({bounds})"),
             Cell(f"95% interval: {bounds} points", tone, bar=bar),
         ]
 
     headings = ("Field (labels)", "Before", "After", "Change (95%)", "")
     table = Table(name, headings, [4], "Nothing could be measured.", fitted=20)
-    table.fill([cells(field) for field in fields])
+    table.fill([cells(field) for field in sorted(fields, key=_place)])
     return table
 
 
@@ -67,10 +81,11 @@ class ComparisonView(QWidget):
         self._titles, self._open_report = titles, open_report
         look = VERDICTS[comparison.verdict]
         self.verdict = Banner(f"{look.headline} {comparison.explanation}", look.tone)
-        measured = (*comparison.held_back, *comparison.regression)
+        enough = comparison.verdict is not Verdict.TOO_FEW
+        measured = (*(comparison.held_back if enough else ()), *comparison.regression)
         ends = (abs(end) for f in measured for end in (f.low, f.high, f.after - f.before))
         scale = max([NARROWEST_SCALE, *ends])
-        self.held_back = _field_table("Held-back patients", comparison.held_back, scale)
+        self.held_back = _field_table("Held-back patients", comparison.held_back, scale, enough)
         self.regression = _field_table("Built-in regression set", comparison.regression, scale)
         figures = evenly(
             card("Held-back patients", "Yours, never trained on", self.held_back, STRETCH),

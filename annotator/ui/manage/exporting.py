@@ -37,6 +37,7 @@ class ExportForm(Form):
         grid = QGridLayout()
         grid.setColumnStretch(1, 1)
         grid.setHorizontalSpacing(16)
+        grid.setVerticalSpacing(8)
         grid.setContentsMargins(0, 5, 0, 5)
         for number, (kind, (title, note)) in enumerate(FORMATS.items()):
             choice = QRadioButton(title)

@@ -11,6 +11,7 @@ from annotator.domain.progress import OnProgress
 from annotator.domain.review import PatientView
 from annotator.store import patients, views
 from annotator.store.connections import is_encrypted
+from annotator.store.folder import BACKUPS
 from annotator.store.purge import Purged
 from annotator.ui.choosing import FolderField, file_to_open, file_to_save
 from annotator.ui.fetching import Fetcher
@@ -23,7 +24,7 @@ from annotator.ui.table import Cell, Table
 from annotator.ui.widgets import Banner, Label, line_edit
 from annotator.ui.wording import counted
 from annotator.workflows import safekeeping
-from annotator.workflows.workspace import Workspace
+from annotator.workflows.workspace import Workspace, last_folder
 
 if TYPE_CHECKING:
     from annotator.ui.window import MainWindow
@@ -83,7 +84,7 @@ def restore(window: "MainWindow") -> None:
         )
         form.present(known if encrypted else folder)
 
-    file_to_open(window, "Restore a backup", [SUFFIX], look)
+    file_to_open(window, "Restore a backup", [SUFFIX], look, last_folder() / BACKUPS)
 
 
 def check(window: "MainWindow") -> None:
@@ -155,7 +156,7 @@ class PurgeForm(Form):
             return
         who, files = patient.identity, [file_name(report.file) for report in patient.reports]
         facts = [
-            patient.label or "This patient",
+            who.name or patient.label or "This patient",
             who.birth_date and f"born {who.birth_date}",
             who.record_number and f"record {who.record_number}",
         ]

@@ -21,6 +21,7 @@ from annotator.workflows.workspace import (
     Workspace,
     default_folder,
     is_workspace,
+    last_folder,
     needs_passphrase,
     remember_folder,
 )
@@ -106,7 +107,7 @@ def choose(window: "MainWindow") -> None:
         form.add(fields({"Passphrase": box}))
         form.present(box)
 
-    folder_to_use(window, "Open a workspace", look)
+    folder_to_use(window, "Open a workspace", look, last_folder().parent)
 
 
 def ask_for_secret(

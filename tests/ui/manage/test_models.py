@@ -4,14 +4,16 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
+from annotator.domain.colorectal import Status
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.models import MIN_LABELLED_CASES, ChangedAnswer, DisputedLabel, Verdict
 from annotator.domain.progress import Progress
+from annotator.domain.reading import Identity
 from annotator.domain.worklist import State
-from annotator.store import models
+from annotator.store import models, review
 from annotator.ui.manage.retraining import Retrainer
 from annotator.workflows import model_versions, retraining
-from tests.filling import add_reports, codes
+from tests.filling import BREAST, add_reports, codes, suggestion_for
 from tests.ui.driving import listed, notices, saved, wait_until
 from tests.ui.forms import (
     add_model,
@@ -70,6 +72,16 @@ def test_with_too_few_labels_it_says_how_many_more(window):
     form = keys(window, "Ctrl+Shift+R")
     assert f"Confirm {MIN_LABELLED_CASES - 3} more reports" in words(form)
     assert not form.go.isEnabled()
+
+
+def test_the_reports_of_one_episode_count_once_towards_the_minimum(window, add_report):
+    confirm_some(window, MIN_LABELLED_CASES - 2)
+    for _ in range(2):
+        polyps = suggestion_for(BREAST, reportable=False, lesions=[])
+        report_id = add_report(BREAST, polyps, patient="one", identity=Identity(date="2024-03-01"))
+        confirm_as(window.workspace, "first", report_id)
+    window.workspace.run(review.confirm_status, saved(window.desk, report_id).episode, Status.NEG)
+    assert "Confirm 1 more report," in words(run(window, "retrain"))
 
 
 def test_review_goes_on_while_it_trains_and_the_result_waits_to_be_chosen(window, training):
@@ -135,6 +147,15 @@ def test_a_worse_model_is_shown_as_such_and_takes_two_deliberate_steps(window, t
     page.comparison.worse.selectRow(0)
     keys(window, "Return")
     assert window.at_desk and window.review.view.id == ids[3]
+
+
+def test_with_too_few_held_back_patients_it_says_so_and_claims_no_interval(window):
+    add_model(window.workspace, recorded_model(verdict=Verdict.TOO_FEW))
+    page = run(window, "models")
+    keys(window, "Up")
+    assert "too few labels to tell" in words(page)
+    assert cells(page.comparison.held_back) == [["Site", "80%", "95%", "+15", ""]]
+    assert buttons(page, "Switch to this model")[0].property("kind") != "primary"
 
 
 def test_it_suggests_retraining_once_when_corrections_have_gathered(window):
