@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from itertools import islice
 
-import chardet
 from msgspec import Struct
 from python_calamine import CalamineError, CalamineWorkbook
 
@@ -112,6 +111,8 @@ def _table(lines: list[_Line], headings: _Headings) -> Table:
 
 
 def _text_lines(data: bytes, headings: _Headings) -> list[_Line]:
+    import chardet  # Slow to load, and the window imports this module as it starts.
+
     encodings = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
     encoding = chardet.detect(data, include_encodings=encodings, max_bytes=MAX_BYTES)["encoding"]
     text = data.decode(encoding, errors="replace") if encoding else ""
