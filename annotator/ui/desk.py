@@ -49,7 +49,12 @@ if TYPE_CHECKING:
 
 WORKLIST_WIDTH, PANEL_WIDTH, PATIENT_WIDTH = 236, 420, 660
 VIEWER_TOOLS = ("thumbnails", "zoom_out", "zoom_in", "fit_width", "rotate", "find")
-SELECTION_TOOLS = {"evidence": "Evidence", "add_size": "Size", "section": "Section", "copy": "Copy"}
+SELECTION_TOOLS = {
+    "evidence": "Evidence",
+    "add_size": "Add as size",
+    "section": "Section…",
+    "copy": "Copy",
+}
 
 
 class Desk(QWidget):

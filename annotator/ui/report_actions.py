@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QListWidget
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.fields import Field
 from annotator.domain.progress import OnProgress, Progress
-from annotator.domain.reading import Identity
+from annotator.domain.reading import Identity, PageSource
 from annotator.domain.review import ReportView
 from annotator.domain.sizes import Size
 from annotator.domain.text import Section, SectionKind, Span
@@ -163,7 +163,8 @@ def rotate(window: "MainWindow") -> None:
     scan = window.desk.viewer.scan
     scan.turn_page()
     window.notices.dismiss("turned")
-    if scan.turns[scan.page]:
+    page = _open(window)[1].reading.pages[scan.page]
+    if scan.turns[scan.page] and page.source is not PageSource.TYPESET:
         offer = ("Read it this way up", window.action["read_again"].trigger)
         window.notices.tell("Only the view is turned.", [offer], key="turned")
 
@@ -279,7 +280,7 @@ def shade(window: "MainWindow") -> None:
                     span,
                     GREEN if weight > 0 else RED,
                     style=Style.SHADE if weight > 0 else Style.DASHED,
-                    strength=abs(weight) / most,
+                    strength=(abs(weight) / most) ** 0.5,
                 )
                 for span, weight in weights
                 if abs(weight) / most >= FAINTEST_SHADE * (1 if weight > 0 else 3)

@@ -108,6 +108,7 @@ class TumourCard(QWidget):
         self.heading = Label(f"Tumour {position + 1}", "strong")
         remove = icon_button("close", f"Remove tumour {position + 1}", self.removed.emit)
         remove.setIconSize(QSize(14, 14))
+        remove.setFixedSize(24, 22)
         remove.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         title = row(self.heading, STRETCH, remove)
         title.setContentsMargins(2, 0, 0, 0)
