@@ -23,7 +23,9 @@ _MM = r"millim[eai]t(?:er|re)s?|mms?|rnm|mrn|rnrn|nm|mn"
 # A unit ends at a word's end, or where a lost space joins it to the next word.
 _UNIT = rf"(?:{_CM}|{_MM})(?:(?![a-z])|(?=x\s?\d|in\b|ingreat|from|(?-i:[A-Z][a-z])))"
 _DIGITS = (
-    r"(?:\d{1,3}(?:\.\d{8,18}|[.,:·]\d{1,2}|\s?[.,]\s{0,2}\d(?![.,]\d)|\s\.\d|\.(?-i:[OolIS])(?![a-bd-wyz]))?"
+    r"(?:\d{1,3}(?:\.\d{8,18}|[.,:·]\d{1,2}|"
+    # Never before mm: "1. 7 mm polyp" is a numbered list, and "3, 4 mm" is two sizes.
+    r"\s?[.,]\s{0,2}\d(?![.,]\d|(?:\s?(?:-|to|x)\s?\d\d?)?[\s-]?mm)|\s\.\d|\.(?-i:[OolIS])(?![a-bd-wyz]))?"
     r"|(?<![a-z\d.])(?-i:[OlIS])?\.\d{1,2}|(?<![a-z])(?-i:[lI])\d?(?=\s?[cm]m\b))(?!\d)"
 )
 _GAP = r"\.?\s{0,4}"
@@ -51,7 +53,7 @@ _SIZE_WORD = re.compile(
     r"(?:size|diameter|dimensions?|measur\w{1,6})(?: of| is)?\W{0,4}(?:\(\w\w\)\W{0,3})?$", re.I
 )
 _NOT_A_LENGTH = re.compile(
-    r"\s{0,2}(?:%|/\d|[.:]\d|-?(?:g|gms?|grams?|ml|cc|mg|ng|o'?\s?clock|hours?|min\w*|years?)\b)",
+    r"\s{0,2}(?:%|/\d|[.:]\d|-?(?:g|gms?|grams?|ml|cc|mg|ng|o['’]?\s?clock|hours?|min\w*|years?)\b)",
     re.I,
 )
 _DIGIT_LOOKALIKES = str.maketrans("OolIS,:·", "00115...", " \n\r\t")

@@ -12,7 +12,7 @@ from transformers import AutoConfig, AutoModel
 from transformers.initialization import no_init_weights
 
 from annotator.domain.errors import DamagedModel
-from annotator.domain.models import MANIFEST, Manifest, ModelFiles
+from annotator.domain.models import Manifest, ModelFiles
 from annotator.suggesting import model_files
 from annotator.suggesting.decide.combiner import Combiner
 from annotator.suggesting.decide.forest import Forest
@@ -82,8 +82,7 @@ class Model(nn.Module):
             model_files.EMBEDDINGS: safetensors.torch.save({name: weights.pop(name)}),
             model_files.WEIGHTS: safetensors.torch.save(weights),
         }
-        sealed = msgspec.structs.replace(manifest, checksums=model_files.checksums(files))
-        return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(sealed)) + b"\n"}
+        return model_files.with_manifest(files, manifest)
 
 
 def _encoder(settings: dict[str, Any]) -> nn.Module:

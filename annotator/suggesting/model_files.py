@@ -27,6 +27,11 @@ def checksums(files: ModelFiles) -> dict[str, str]:
     return {name: sha256(files[name]).hexdigest() for name in PARTS if name in files}
 
 
+def with_manifest(files: ModelFiles, manifest: Manifest) -> ModelFiles:
+    sealed = msgspec.structs.replace(manifest, checksums=checksums(files))
+    return files | {MANIFEST: msgspec.json.format(msgspec.json.encode(sealed)) + b"\n"}
+
+
 def checked_manifest(files: ModelFiles) -> Manifest:
     manifest = _manifest(files.get(MANIFEST, b""))
     found = checksums(files)

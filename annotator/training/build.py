@@ -28,7 +28,7 @@ def corpus_cases(corpus: Path, share: float = 1.0) -> tuple[list[Case], list[Cas
     """Those that the deciders are fitted on too, and those that only warm up the judges."""
     exact, coarse = training_cases(corpus)
     cases = exact + written_cases() + generated_cases(700, 350, seed=1, weight=0.4)
-    warm_up = coarse + generated_cases(2400, 700, seed=2, weight=1.0)
+    warm_up = coarse[::3] + coarse[1::3] + generated_cases(3000, 600, seed=2, weight=1.0)
     rng = random.Random(0)
     return rng.sample(cases, int(share * len(cases))), rng.sample(
         warm_up, int(share * len(warm_up))

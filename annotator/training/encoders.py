@@ -38,7 +38,4 @@ def new_network(name: str, catalogue: Catalogue) -> tuple[Network, Tokenizer]:
         raise AnnotatorError(
             f"{name} cannot be loaded as an encoder. Give the folder or hub name of a BERT-like model."
         ) from error
-    for name, module in encoder.named_modules():
-        if isinstance(module, torch.nn.Dropout) and name.endswith("self.dropout"):
-            module.p = 0.0  # Dropout inside attention rules out the fast kernel.
     return network, tokenizer

@@ -54,7 +54,7 @@ def cache_lower_layers(
     network.to(device).eval()
     with _only(network, slice(frozen)), _autocast():
         for lesson in lessons:
-            pieces, mask = (tensor.to(device) for tensor in padded(lesson.windows))
+            pieces, mask = _inputs([lesson])
             states = network.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
             lesson.states = [
                 s[: len(w)].to("cpu", torch.float16) for s, w in zip(states, lesson.windows)
@@ -73,12 +73,11 @@ def fit_network(
 ) -> None:
     """With `frozen` layers, the lessons must hold their cached output."""
     device, rng = best_device(), random.Random(seed)
-    torch.manual_seed(seed)
     batches = [batch for _ in range(epochs) for batch in _batches(lessons, rng)]
     heads = [*network.tagger.parameters(), *network.heads.parameters()]
     body = layers_of(network)[frozen:] if frozen else network.encoder
     trained = [parameter for parameter in body.parameters() if parameter.requires_grad]
-    network.to(device).train()
+    network.to(device).eval()  # Dropout would double the time on a CPU, for so few epochs.
     groups = [{"params": trained, "lr": rate}, {"params": heads, "lr": min(_HEAD_RATE, 5 * rate)}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.01, betas=(0.9, 0.98), fused=True)
     rising = 1 + _WARM_UP_SHARE * len(batches)
@@ -88,7 +87,7 @@ def fit_network(
     feed: list[Tensor] = []
     with _only(network, slice(frozen, None), feed):
         for batch in batches:
-            pieces, mask = (t.to(device) for t in padded([w for one in batch for w in one.windows]))
+            pieces, mask = _inputs(batch)
             if frozen:
                 states = torch.zeros(*pieces.shape, batch[0].states[0].shape[1])
                 states[mask.cpu()] = torch.cat([s for one in batch for s in one.states]).float()
@@ -102,7 +101,20 @@ def fit_network(
             schedule.step()
             done(sum(lesson.length for lesson in batch))
     network.zero_grad()
-    network.eval()
+
+
+@torch.no_grad()
+def mean_loss(network: Network, lessons: list[Lesson]) -> float:
+    with _autocast():
+        losses = [
+            lessons_loss(b, *network(*_inputs(b))) for b in _batches(lessons, random.Random(0))
+        ]
+    return float(sum(losses)) / len(lessons)
+
+
+def _inputs(batch: list[Lesson]) -> list[Tensor]:
+    windows = [window for lesson in batch for window in lesson.windows]
+    return [tensor.to(best_device()) for tensor in padded(windows)]
 
 
 def _batches(lessons: list[Lesson], rng: random.Random) -> list[list[Lesson]]:

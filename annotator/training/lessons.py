@@ -68,7 +68,7 @@ def lesson_from(case: Case, model: Model, catalogue: Catalogue, quantities: bool
             target.places = [(first + window, piece) for window, piece in target.places]
         lesson.tags += tags
         for head, codes in _head_labels(example, classes).items():
-            if right := [classes[head].index(code) for code in codes if code in classes[head]]:
+            if right := [n for n, code in enumerate(classes[head]) if code in codes]:
                 own = range(first, len(lesson.windows))
                 lesson.heads.append(HeadTarget(head, own, right, _HEAD_WEIGHT * example.weight))
     if case.status and case.examples:

@@ -7,6 +7,7 @@ from annotator.domain.fields import Field
 from annotator.domain.text import SectionKind
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.propose.proposal import Proposal
+from annotator.suggesting.words import Words
 
 _READ_WHOLE_UP_TO = 150  # Words, numbers and marks.
 _DIAGNOSIS_OPENING = 36
@@ -54,10 +55,21 @@ def choose_passages(proposal: Proposal) -> Passages:
                 passages += [(None, "["), (None, section.kind.value), (None, "]")]
             elif first > last + 1:
                 passages.append((None, "|"))
-            forms = ((p, words.forms[p]) for p in range(first, position + 1))
-            passages += [(p, form) for p, form in forms if not _BARCODE.search(form)]
+            passages += [
+                (p, form) for p in range(first, position + 1) if (form := _read_as(words, p))
+            ]
             last, kind = position, section.kind
     return passages
+
+
+def _read_as(words: Words, position: int) -> str:
+    """Decimals, hyphens, barcodes and stray full stops would cost a fifth of the time for nothing."""
+    form, end = words.forms[position], words.ends[position]
+    if form == "." and words.text[end : end + 2].strip().islower():
+        return ""
+    if form == "-" or _BARCODE.search(form):
+        return ""
+    return form.partition(".")[0] or form
 
 
 def _likeliest(field: Field, mentions: list[Mention]) -> list[Mention]:

@@ -13,10 +13,9 @@ _KEPT_CLASSES = 12
 
 
 def places_of(mention: Mention, windows: Windows) -> list[tuple[int, int]]:
-    """Empty unless the whole mention is in the passages."""
-    if mention.first in windows.places and mention.stop - 1 in windows.places:
-        return [windows.places[p] for p in mention.positions if p in windows.places]
-    return []
+    """Empty unless the mention is in the passages, or most of it."""
+    places = [windows.places[p] for p in mention.positions if p in windows.places]
+    return places if 2 * len(places) > len(mention.positions) else []
 
 
 @torch.inference_mode()

@@ -11,7 +11,7 @@ from annotator.suggesting.words import Words
 
 _NUMERALS = {
     "1": "1", "i": "1", "l": "1", "one": "1", "2": "2", "ii": "2", "il": "2", "ll": "2", "li": "2",
-    "11": "2", "two": "2", "3": "3", "iii": "3", "ill": "3", "iil": "3", "lll": "3", "ili": "3",
+    "11": "2", "1 i": "2", "two": "2", "3": "3", "iii": "3", "ill": "3", "iil": "3", "lll": "3", "ili": "3",
     "111": "3", "three": "3", "4": "4", "iv": "4", "lv": "4", "four": "4",
 }  # fmt: skip
 _LEVELS = {"wel": "1", "hig": "1", "mod": "2", "poo": "3"}
@@ -26,8 +26,8 @@ _IN_WORDS = re.compile(
     r"|undifferentiated|anaplastic)"
 )
 _NUMBERED = re.compile(
-    rf"(?<= )(?:(grade[ds]?|grading|nottingham|richardson|figo|who|fuhrman|isup|nhg|sbr|bloom|g) "
-    rf"{_ASIDE}{_MARKS}(?:is )?(?:{_NUMERAL} (?:-|to|and) (?:g )?)?({_NUMERAL})(?! [+%])|g(i{{2,3}}) )"
+    rf"(?<= )(?:(grade[ds]?|grading|(?<=grade / )differentiation|nottingham|richardson|figo|who|fuhrman|isup|nhg|sbr|bloom|p?g) "
+    rf"{_ASIDE}(?:of (?:the )?tumou?r )?{_MARKS}(?:is )?(?:{_NUMERAL} (?:-|to|and) (?:g )?)?({_NUMERAL})(?! [+%])|g(i{{2,3}}) )"
 )
 _SCORED = re.compile(
     rf"(?<= )(?:score|grade|total|points|nottingham|richardson|sbr) {_ASIDE}{_MARKS}(?:of |is )?"
@@ -64,7 +64,7 @@ def _stated(line: str) -> Iterator[tuple[re.Match[str], str, str, str]]:
         level = found[1] or found[2]
         yield found, _LEVELS[level[:3]] if level else "4", "worded" if level else "bare", ""
     for found in _NUMBERED.finditer(line):
-        cue = "initial" if found[1] in ("g", None) else "numbered"
+        cue = "initial" if found[1] in ("g", "pg", None) else "numbered"
         yield found, _NUMERALS[found[2] or found[3]], cue, ""
     for found in _SCORED.finditer(line):
         score = sum(int(part) for part in found.groups() if part)

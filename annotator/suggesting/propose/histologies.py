@@ -12,7 +12,7 @@ _IGNORED = frozenset(
 )
 _SAME = {
     "infiltrating": "invasive", "infiltrative": "invasive", "duct": "ductal",
-    "neoplasm": "tumor", "adenoca": "adenocarcinoma",
+    "neoplasm": "tumor", "invasivum": "invasive", "ductale": "ductal", "lobulare": "lobular", "mucinosum": "mucinous", "serosum": "serous", "adenoca": "adenocarcinoma",
 }  # fmt: skip
 _ALSO = dict.fromkeys(["adenocarcinoma", "microcarcinoma", "cancer", "ca"], "carcinoma")
 # These often stand inside a term ("squamous, poorly differentiated, carcinoma") and cost nothing.

@@ -1,0 +1,106 @@
+"""Compares the old model with the new on labels that neither trained on."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy.stats import binomtest
+
+from annotator.domain.models import ChangedAnswer, Comparison, FieldComparison, Verdict
+from annotator.training.answers import Answer
+
+Pairs = list[tuple[Answer, Answer]]
+"""The old model's answer and the new one's, to the same question."""
+
+LEAST_HELD_BACK = 8  # Patients.
+_SIGNIFICANT = 0.05
+_TOLERATED_FORGETTING = 0.03
+_LEAST_LEARNABLE = 0.55  # Below this share right, the labels do not follow from the reports.
+_RESAMPLES = 2000
+
+
+def compare(held_back: Pairs, regression: Pairs) -> Comparison:
+    own, built_in = _by_field(held_back), _by_field(regression)
+    verdict, explanation = _verdict(held_back, regression, own, built_in)
+    return Comparison(verdict, explanation, own, built_in)
+
+
+def changed_answers(pairs: Pairs) -> tuple[ChangedAnswer, ...]:
+    return tuple(
+        ChangedAnswer(old.report_id, old.field, old.label, old.given, new.given, new.right)
+        for old, new in pairs
+        if old.right != new.right
+    )
+
+
+def _verdict(
+    held_back: Pairs,
+    regression: Pairs,
+    own: tuple[FieldComparison, ...],
+    built_in: tuple[FieldComparison, ...],
+) -> tuple[Verdict, str]:
+    forgotten = [
+        f.field for f in built_in if f.high < 0 and f.before - f.after > _TOLERATED_FORGETTING
+    ]
+    whole = _compared("all", regression) if regression else None
+    if forgotten or (whole and whole.high < -_TOLERATED_FORGETTING / 2):
+        where = _named(forgotten) or "several fields"
+        return Verdict.WORSE, f"It has forgotten some of what the old model knew: {where}."
+    if worse := [f.field for f in own if f.high < 0]:
+        return Verdict.WORSE, f"It does worse on your held-back patients: {_named(worse)}."
+    patients = len({old.patient for old, _ in held_back})
+    if patients < LEAST_HELD_BACK:
+        return Verdict.TOO_FEW, (
+            f"Only {patients} of your patients are held back for the comparison, and it takes "
+            f"{LEAST_HELD_BACK}, or about {5 * LEAST_HELD_BACK} confirmed in all, to tell."
+        )
+    if unlearned := [
+        f.field
+        for f in own
+        if f.count >= LEAST_HELD_BACK
+        and f.after < _LEAST_LEARNABLE > f.before
+        and f.field in ("site", "histology")
+    ]:
+        return Verdict.WORSE, (
+            f"Neither model can match your labels for {_named(unlearned)}. "
+            "Check that the labels belong to these reports."
+        )
+    gains = _gains(held_back)[:, 0]
+    up, down = int((gains > 0).sum()), int((gains < 0).sum())
+    tally = f"{up} of {patients} held-back patients got better and {down} got worse"
+    if (
+        up != down
+        and binomtest(max(up, down), up + down, alternative="greater").pvalue < _SIGNIFICANT
+    ):
+        return Verdict.BETTER if up > down else Verdict.WORSE, f"{tally}."
+    return Verdict.SAME, f"{tally}, which could be chance."
+
+
+def _named(fields: list[str]) -> str:
+    return ", ".join(field.removesuffix("_mm").replace("_", " ") for field in fields)
+
+
+def _by_field(pairs: Pairs) -> tuple[FieldComparison, ...]:
+    fields: dict[str, Pairs] = defaultdict(list)
+    for pair in pairs:
+        fields[pair[0].field].append(pair)
+    return tuple(_compared(field, own) for field, own in fields.items())
+
+
+def _gains(pairs: Pairs) -> np.ndarray:
+    """For each patient, the answers gained and the answers given."""
+    totals: dict[str, list[int]] = defaultdict(lambda: [0, 0])
+    for old, new in pairs:
+        totals[old.patient][0] += new.right - old.right
+        totals[old.patient][1] += 1
+    return np.array(list(totals.values()))
+
+
+def _compared(field: str, pairs: Pairs) -> FieldComparison:
+    """The interval resamples patients, as one patient's reports are not independent."""
+    gains = _gains(pairs)
+    drawn = gains[np.random.default_rng(0).integers(len(gains), size=(_RESAMPLES, len(gains)))].sum(
+        1
+    )
+    low, high = np.percentile(drawn[:, 0] / drawn[:, 1], [2.5, 97.5]).round(3).tolist()
+    before, after = (round(sum(a.right for a in side) / len(pairs), 3) for side in zip(*pairs))
+    return FieldComparison(field, len(pairs), before, after, low, high)

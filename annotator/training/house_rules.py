@@ -1,0 +1,80 @@
+"""Finds where a registry's labels overrule ours, and takes those labels off the built-in cases.
+
+Otherwise replay would teach the old rule back, and the gate would call the new one forgetting.
+"""
+
+from collections import Counter, defaultdict
+from copy import deepcopy
+
+from annotator.domain.fields import Field
+from annotator.suggesting.decide.reportability import NO, YES
+from annotator.suggesting.judge.network import REPORTABLE
+from annotator.suggesting.judge.skim import skim
+from annotator.suggesting.model import Model
+from annotator.suggesting.propose.proposal import Proposer
+from annotator.suggesting.propose.sites import organ_of
+from annotator.training.answers import STATUS_FIELD, Answer
+from annotator.training.examples import Case, Example, examples_of, is_lesion_size
+from annotator.training.fit_votes import fit_skim
+
+_LEAST_CORRECTIONS = 3
+_LEAST_SHARE = 0.5  # Of one answer's uses, changed to one and the same other answer.
+_CHANGED_MIND = 0.3
+
+
+def drop_overruled(
+    built_in: list[Case], own: list[Case], answers: list[Answer], model: Model, proposer: Proposer
+) -> None:
+    """`answers` are the bundled model's, to the registry's own cases."""
+    overruled = _overruled(answers, {e.id: _organ(e) for e in examples_of(own)})
+    for case in built_in:
+        if any((STATUS_FIELD, organ, case.status) in overruled for organ in ("", "C18")):
+            case.status = None
+        for example in case.examples:
+            organs = ("", _organ(example))
+            if any((REPORTABLE, o, YES if example.reportable else NO) in overruled for o in organs):
+                example.reportable = None
+            example.codes = {
+                field: labels
+                for field, labels in example.codes.items()
+                if not any((field, organ, labels[0]) in overruled for organ in organs)
+            }
+    _drop_overruled_sizes(examples_of(built_in), examples_of(own), model, proposer)
+
+
+def _organ(example: Example) -> str:
+    return organ_of(example.code(Field.SITE) or "")
+
+
+def _overruled(answers: list[Answer], organs: dict[str, str]) -> set[tuple[str, str, str]]:
+    """(field, organ, our answer); a blank organ is any, or unknown."""
+    labels: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for answer in answers:
+        organ = organ_of(answer.given) if answer.field == Field.SITE else organs[answer.report_id]
+        labels[answer.field, organ, answer.given][
+            answer.given if answer.right else answer.label
+        ] += 1
+    overruled = set()
+    for key, counts in labels.items():
+        label, count = counts.most_common(1)[0]
+        if label != key[2] and count >= max(_LEAST_CORRECTIONS, _LEAST_SHARE * counts.total()):
+            overruled.add(key)
+    return overruled
+
+
+def _drop_overruled_sizes(
+    built_in: list[Example], own: list[Example], model: Model, proposer: Proposer
+) -> None:
+    """Where a skim that has learned only the registry's labels turns against a built-in one."""
+    if not (own := [example for example in own if example.sizes is not None]):
+        return
+    house = deepcopy(model.skim_votes)
+    fit_skim(house, own, proposer.catalogue)
+    for example in built_in:
+        mentions, doubts = example.proposal.mentions[Field.TUMOR_SIZE], []
+        for votes in (model.skim_votes, house):
+            skim(example.proposal, votes)
+            doubts.append([abs(m.skim_about - is_lesion_size(m, example)) for m in mentions])
+        if any(after - before > _CHANGED_MIND for before, after in zip(*doubts)):
+            example.sizes = None
+            example.codes.pop(Field.TUMOR_SIZE, None)
