@@ -11,6 +11,7 @@ from annotator.domain.text import Section, Span
 class Alternative(Struct, frozen=True):
     code: str | None
     confidence: float
+    evidence: tuple[Span, ...] = ()
 
 
 class Suggested(Struct, frozen=True):

@@ -5,7 +5,7 @@ import re
 from annotator.domain.text import Span
 
 _IMPLAUSIBLE_MM = 400
-_NUMBER_WORDS = {
+NUMBER_WORDS = {
     word: value
     for value, word in enumerate(
         "one two three four five six seven eight nine ten eleven twelve thirteen fourteen "  # noqa: SIM905
@@ -13,7 +13,7 @@ _NUMBER_WORDS = {
         start=1,
     )
 } | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70}
-_WORD = "|".join(sorted(_NUMBER_WORDS, key=len, reverse=True))
+_WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
 _SPELT = (
     rf"(?<![a-z])(?:(?:{_WORD})(?:[ -](?:point )?(?:{_WORD}))?(?:[ -]and[ -]a[ -]half)?"
     r"|half(?: an?)?|an?(?= centim| millim))"
@@ -25,7 +25,9 @@ _UNIT = rf"(?:{_CM}|{_MM})(?:(?![a-z])|(?=x\s?\d|in\b|ingreat|from|(?-i:[A-Z][a-
 _DIGITS = (
     r"(?:\d{1,3}(?:\.\d{8,18}|[.,:·]\d{1,2}|"
     # Never before mm: "1. 7 mm polyp" is a numbered list, and "3, 4 mm" is two sizes.
-    r"\s?[.,]\s{0,2}\d(?![.,]\d|(?:\s?(?:-|to|x)\s?\d\d?)?[\s-]?mm)|\s\.\d|\.(?-i:[OolIS])(?![a-bd-wyz]))?"
+    r"\s?(?:\.|,(?=\s{0,2}\d\s?(?:x|[ce]m)))\s{0,2}\d"
+    r"(?![.,]\d|(?:\s?(?:-|to|x)\s?\d\d?)?[\s-]?mm)"
+    r"|\s\.\d|\.(?-i:[OolIS])(?![a-bd-wyz]))?"
     r"|(?<![a-z\d.])(?-i:[OlIS])?\.\d{1,2}|(?<![a-z])(?-i:[lI])\d?(?=\s?[cm]m\b))(?!\d)"
 )
 _GAP = r"\.?\s{0,4}"
@@ -47,6 +49,9 @@ _LIST_THEN_UNIT = re.compile(
     rf"(?:\s{{0,2}}(?:,|,?\s{{0,2}}and|&|/)\s{{0,2}}{_NUMBER}(?:{_TIMES}{_NUMBER}){{0,2}}){{1,6}}"
     rf"\s{{0,2}}({_UNIT})",
     re.I,
+)
+_NUMBERED = re.compile(
+    r"(?:(?:grade|jar|pot|part|specimen|score|level|type|stage|\bx|#)\s?|[a-wyz/+-])$", re.I
 )
 _UNIT_IN_HEADING = re.compile(r"(?:[(\[]\s?(?:in )?|\bin |size,? |\b(?=[cm]m\.? $))([cm]m)\b", re.I)
 _SIZE_WORD = re.compile(
@@ -136,7 +141,8 @@ def _lost_point(pieces: list[re.Match[str]], values: list[float]) -> int | None:
 
 def _implied_unit(text: str, match: re.Match[str], multiplied: bool) -> tuple[str | None, str]:
     start, end = match.span()
-    if listed := _LIST_THEN_UNIT.match(text, end):
+    listed = _LIST_THEN_UNIT.match(text, end)
+    if listed and not _NUMBERED.search(text[max(0, start - 12) : start]):
         return listed[1], ""
     body = match["body"]
     if not re.search(r"\d", body) or _NOT_A_LENGTH.match(text, end):
@@ -159,5 +165,5 @@ def _number(written: str) -> float:
     if re.search(r"\d", written) or written in ("l", "I"):
         return float(written.translate(_DIGIT_LOOKALIKES))
     whole, _, tenths = written.lower().partition("point")
-    value = sum(_NUMBER_WORDS.get(word, 0) for word in re.split(r"[ -]", whole))
-    return (value + _NUMBER_WORDS.get(tenths.strip(), 0) / 10 + ("half" in whole) / 2) or 1.0
+    value = sum(NUMBER_WORDS.get(word, 0) for word in re.split(r"[ -]", whole))
+    return (value + NUMBER_WORDS.get(tenths.strip(), 0) / 10 + ("half" in whole) / 2) or 1.0

@@ -1,4 +1,4 @@
-"""What a registrar would otherwise retype, copied as the report states it. Never derives a stage."""
+"""What a registrar would otherwise retype, as the report states it. Never derives a stage."""
 
 import re
 from collections import Counter
@@ -8,6 +8,7 @@ from annotator.domain.fields import Field, Procedure
 from annotator.domain.reading import Reading
 from annotator.domain.suggestion import Alternative, Suggested
 from annotator.domain.text import Section, SectionKind, Span
+from annotator.suggesting.measurements import NUMBER_WORDS
 
 Found = list[tuple[str, Span]]
 
@@ -19,15 +20,17 @@ _STAGES = {
     Field.PT: re.compile(
         rf"(?<![A-Za-z])(y?r?[pP] ?)T ?({_T}){_END}|\b()T({_T})(?=\W{{0,3}}p?N{_N})"
     ),
-    Field.PN: re.compile(rf"(y?r?[pP] ?)N ?({_N}){_END}|T{_T}(?:\(\w+\))?\W{{0,3}}()N({_N}){_END}"),
+    Field.PN: re.compile(
+        rf"(y?r?[pP] ?)N ?({_N}){_END}|T ?{_T}(?:\(\w+\))?\W{{0,3}}()N ?({_N}){_END}"
+    ),
     Field.PM: re.compile(
-        rf"(y?r?[pP] ?)M ?({_M}){_END}|N{_N}(?:\([\w/+-]+\))?\W{{0,3}}()M({_M}){_END}"
+        rf"(y?r?[pP] ?)M ?({_M}){_END}|N ?{_N}(?:\([\w/+-]+\))?\W{{0,3}}()M ?({_M}){_END}"
     ),
 }
 _LOOKALIKES = str.maketrans("OoIlx", "0011X")
 
 _RESECTION = re.compile(
-    r"(?<!polyp)(?<!shave )(?<!myom)(?<!curet)ectomy|(?<!transurethral )(?<!mucosal )resect(?:ion|ate)"
+    r"\b(?!polypect|myomect)[a-z]{2,24}ectomy|(?<!transurethral )(?<!mucosal )resect(?:ion|ate)"
     r"|\bexcision(?!al)|whipple|exenteration|amputation|enucleation|debulking",
     re.I,
 )
@@ -45,14 +48,12 @@ _PAST = re.compile(
     r"\b(?:prior|previous|post|s/p|history of|for|recommend\w*)\b[^.:\n]{0,25}$", re.I
 )
 
-_NUMBERS = (
-    "no one two three four five six seven eight nine ten eleven twelve thirteen fourteen "  # noqa: SIM905
-    "fifteen sixteen seventeen eighteen nineteen twenty"
-).split()
+_NUMBERS = ["no", *(word for word, value in NUMBER_WORDS.items() if value <= 20)]
 _COUNT = rf"(\d{{1,2}}|{'|'.join(_NUMBERS[::-1])})"
 _TOTALS = {
     Field.NODES_EXAMINED: re.compile(
-        r"(?:nodes?|number)(?: \w+){0,3}? (?:examined|identified|retrieved|found)(?: \([^)]{0,30}\))?"
+        r"(?:nodes?|number)(?: \w+){0,3}? (?:examined|identified|retrieved|found)"
+        r"(?: \([^)]{0,30}\))?"
         r"\s{0,3}[:=]\s{0,3}(\d{1,2})\b(?![./]\d)",
         re.I,
     ),
@@ -67,6 +68,7 @@ _RATIO = re.compile(
 )
 _NODE = re.compile(r"\bnodes?\b|\bLNs?\b|pN ?\d", re.I)
 _NOT_NODES = re.compile(r"(?:grade|score|page|tubul\w+|nucle\w+|mito\w+|cores?)\W{0,4}$", re.I)
+_ASIDE = re.compile(r"(?:[^:()]|\(\w{1,3}\)){0,90}[(\[][a-z ]{0,12}")
 _REPORTING = (SectionKind.DIAGNOSIS, SectionKind.SYNOPTIC)
 
 # Not learned: a rule's usual reliability, lowered where the report disagrees with itself.
@@ -186,8 +188,8 @@ def _ratios(text: str, sections: Sequence[Section]) -> list[tuple[int, int, Span
         if not 0 <= positive <= examined > 0 or _NOT_NODES.search(text[max(0, start - 16) : start]):
             continue
         # "Two of ten nodes (2/10)" is one count, and "pN1 (2/10)" is the total of those before it.
-        repeated = ratios and ratios[-1][:2] == (positive, examined) and text[start - 1] in "(["
-        repeated = repeated and "/" not in ratios[-1][2].quote(text)
+        repeated = bool(ratios) and ratios[-1][:2] == (positive, examined)
+        repeated = repeated and bool(_ASIDE.fullmatch(text, ratios[-1][2].end, start))
         if re.search(r"pN ?\d\w?\W{1,3}$", text[max(0, start - 9) : start]):
             return [(positive, examined, Span(start, end))]
         if repeated:

@@ -7,26 +7,24 @@ import torch
 from msgspec.structs import replace
 
 from annotator.domain.colorectal import Status
-from annotator.domain.colorectal_rules import status_of
 from annotator.domain.fields import Field
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.models import ModelFiles
 from annotator.domain.reading import Reading
 from annotator.domain.suggestion import (
-    Alternative,
     StatusSuggestion,
     Suggested,
     Suggestion,
     TumourSuggestion,
 )
 from annotator.domain.text import Section, SectionKind, Span
-from annotator.suggesting.colorectal import is_colorectal, lesion_table
+from annotator.suggesting.colorectal import is_colorectal
 from annotator.suggesting.decide.explaining import best_of, explain
-from annotator.suggesting.decide.forest import forest_features
 from annotator.suggesting.decide.primaries import are_separate, parts_with_a_tumour, specimen_site
 from annotator.suggesting.decide.ranking import Rankings, rank_fields
 from annotator.suggesting.decide.sections import Lines, decide_sections
 from annotator.suggesting.decide.sizes import accepted_sizes
+from annotator.suggesting.decide.status import decide_status
 from annotator.suggesting.judge.network import STATUS, best_device, has_bfloat16
 from annotator.suggesting.judge.passages import choose_passages
 from annotator.suggesting.judge.reader import read
@@ -67,31 +65,7 @@ class Suggester:
 
     def suggest_status(self, reports: Sequence[tuple[str, Suggestion]]) -> StatusSuggestion | None:
         """Of one episode; None when none of its reports is colorectal."""
-        scores = [found.status_scores for _, found in reports if found.status_scores]
-        if not scores:
-            return None
-        lesions = lesion_table([(text, found.sections, found.sizes) for text, found in reports])
-        by_table = status_of(lesions)
-        shares = self.model.forest.probabilities(forest_features(scores, lesions))
-        code, *others = sorted(shares, key=lambda status: -shares[status])
-        doubts = by_table.doubts
-        if not all(found.read_whole for _, found in reports):
-            doubts += ("A report of this episode could not be read whole: look at the scan.",)
-        suggestion = replace(
-            by_table,
-            code=code,
-            confidence=round(min(shares[code], by_table.confidence, 0.75 if doubts else 1), 3),
-            alternatives=tuple(
-                Alternative(s, round(shares[s], 3)) for s in others if shares[s] > 0.005
-            ),
-            doubts=doubts,
-        )
-        if code is by_table.code:
-            return suggestion
-        disagreement = f"The lesion table alone gives {by_table.reason}."
-        return replace(
-            suggestion, reason=f"{code}: from the wording", doubts=(*doubts, disagreement)
-        )
+        return decide_status(reports, self.model.forest)
 
     def attribute(self, text: str, target: str) -> list[tuple[Span, float]]:
         """Integrated gradients for a target such as "status:AA" or "site:C50.4"."""
@@ -126,6 +100,8 @@ class Suggester:
         if tumours:
             tumours[0].fields.update(stated_fields(reading, sections))
         for tumour in tumours:
+            if reading.identity.date:
+                _recode_for_year(tumour, year, self._proposer.catalogue)
             _add_registry_grade(tumour, year)
         scores = proposal.heads[STATUS]
         suggestion = Suggestion(
@@ -135,7 +111,7 @@ class Suggester:
             round((chance if is_reportable else 1 - chance) * trust, 3),
             reason,
             tuple(tumours),
-            accepted_sizes(proposal, rankings.sizes),
+            accepted_sizes(proposal, rankings.sizes, _size_evidence(tumours)),
             status_scores=tuple(scores[s] for s in Status) if is_colorectal(reading.text) else (),
             warnings=warnings,
             read_whole=trust == 1,
@@ -195,6 +171,23 @@ class Suggester:
             for field, ranking in rankings.fields.items()
         }
         return TumourSuggestion(fields, specimen_site(proposal, site))
+
+
+def _size_evidence(tumours: list[TumourSuggestion]) -> list[Span]:
+    return [span for tumour in tumours for span in tumour.fields[Field.TUMOR_SIZE].evidence[:1]]
+
+
+def _recode_for_year(tumour: TumourSuggestion, year: int, catalogue: Catalogue) -> None:
+    found = tumour.fields[Field.HISTOLOGY]
+    if found.code and (code := catalogue.code_for_year(found.code, year)) != found.code:
+        twins = [other for other in found.alternatives if other.code == code]
+        tumour.fields[Field.HISTOLOGY] = replace(
+            found,
+            code=code,
+            confidence=round(found.confidence + sum(twin.confidence for twin in twins), 3),
+            alternatives=tuple(other for other in found.alternatives if other not in twins),
+            reason=f"{found.code} is coded {code} for a diagnosis in {year}",
+        )
 
 
 def _add_registry_grade(tumour: TumourSuggestion, year: int) -> None:

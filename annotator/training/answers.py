@@ -8,7 +8,7 @@ from annotator.domain.fields import size_text
 from annotator.domain.reading import Reading
 from annotator.domain.sizes import Size
 from annotator.domain.suggestion import Suggestion
-from annotator.domain.text import Section
+from annotator.domain.text import Section, SectionKind
 from annotator.suggesting.decide.reportability import NO, YES
 from annotator.suggesting.judge.network import ABSENT, REPORTABLE
 from annotator.suggesting.model import SECTIONS, SIZES
@@ -62,10 +62,10 @@ def _marks(example: Example, found: Suggestion) -> Iterator[tuple[str, str, str,
             any(size.overlaps(other) for other in found.sizes) for size in example.sizes
         )
         yield SIZES, _listed(example.sizes), _listed(found.sizes), right, 0
-    if example.sections:
-        labelled = [section.kind.value for section in example.sections]
-        kinds = [_kind_amid(section, found) for section in example.sections]
-        yield SECTIONS, ", ".join(labelled), ", ".join(kinds), labelled == kinds, 0
+    for section in example.sections or ():
+        if section.kind is not SectionKind.OTHER:
+            given = _kind_amid(section, found)
+            yield SECTIONS, section.kind.value, given, given == section.kind, 0
 
 
 def _listed(sizes: tuple[Size, ...]) -> str:

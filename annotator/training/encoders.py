@@ -36,6 +36,7 @@ def new_network(name: str, catalogue: Catalogue) -> tuple[Network, Tokenizer]:
         layers_of(network)
     except (OSError, ValueError, AttributeError, StopIteration) as error:
         raise AnnotatorError(
-            f"{name} cannot be loaded as an encoder. Give the folder or hub name of a BERT-like model."
+            f"{name} cannot be loaded as an encoder. "
+            "Give the folder or hub name of a BERT-like model."
         ) from error
     return network, tokenizer

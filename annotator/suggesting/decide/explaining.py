@@ -48,7 +48,11 @@ def explain(
     if (field, code) == (Field.LATERALITY, "0"):
         rivals = []
     alternatives = [
-        Alternative(None if other == ABSENT else other, round(probability * trust, 3))
+        Alternative(
+            None if other == ABSENT else other,
+            round(probability * trust, 3),
+            _spans(_ranked([m for m in mentions if other in m.codes_at(site)])[:1], proposal),
+        )
         for other, probability in ranking.items()
         if other not in (code, UNLISTED) and probability >= 0.002
     ]

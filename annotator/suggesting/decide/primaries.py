@@ -11,7 +11,8 @@ from annotator.suggesting.propose.sites import organ_of
 from annotator.vocabulary.catalogue import Catalogue
 
 _PART = re.compile(
-    r"(?:^|(?<=\n)|(?<=[.:;] ))[ \t]{0,8}(?:(?i:part|specimen|tumou?r) #?)?\(?(?:[A-Z]|\d{1,2})[.):]\s"
+    r"(?:^|(?<=\n)|(?<=[.:;] ))[ \t]{0,8}(?:(?i:part|specimen|tumou?r) #?)?"
+    r"\(?(?:[A-Z]|\d{1,2})[.):]\s"
     r"(?=[^\n:]{0,80}(?i::|ectomy|biops|excision|resection|core|shave| - ))"
 )
 _SPREAD = re.compile(r"metasta|involv|exten[ds]|implant|direct|margin|lymph node", re.I)

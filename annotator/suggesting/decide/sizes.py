@@ -6,7 +6,7 @@ from math import log1p
 
 from annotator.domain.fields import Field, size_text
 from annotator.domain.sizes import Size, SizeKind
-from annotator.domain.text import SectionKind
+from annotator.domain.text import SectionKind, Span
 from annotator.suggesting.decide.combiner import Choice
 from annotator.suggesting.decide.support import (
     UNLISTED,
@@ -72,12 +72,17 @@ def kind_of(mention: Mention, proposal: Proposal) -> SizeKind:
     return SizeKind.IN_SITU if nearest[0]["in_situ"] else SizeKind.INVASIVE
 
 
-def accepted_sizes(proposal: Proposal, probabilities: Sequence[float]) -> tuple[Size, ...]:
-    """Mentions with one value are taken for one lesion, and so are "additional dimensions"."""
+def accepted_sizes(
+    proposal: Proposal, probabilities: Sequence[float], chosen: Sequence[Span] = ()
+) -> tuple[Size, ...]:
+    """Mentions with one value are taken for one lesion, and so are "additional dimensions".
+
+    A span `chosen` as a tumour's size is always among them, so that a pathologist sees it."""
     sizes: list[Size] = []
     lesions: dict[float, int] = {}
     for mention, probability in zip(proposal.mentions[Field.TUMOR_SIZE], probabilities):
-        if probability < ACCEPTED or not (found := mention.measurement):
+        found = mention.measurement
+        if not found or not (probability >= ACCEPTED or any(map(found.overlaps, chosen))):
             continue
         before = proposal.words.stems[max(0, mention.first - 5) : mention.first]
         if sizes and "additional" in before and "dimension" in before:

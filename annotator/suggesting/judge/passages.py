@@ -63,7 +63,7 @@ def choose_passages(proposal: Proposal) -> Passages:
 
 
 def _read_as(words: Words, position: int) -> str:
-    """Decimals, hyphens, barcodes and stray full stops would cost a fifth of the time for nothing."""
+    """Decimals, hyphens, barcodes and stray full stops would cost time for nothing."""
     form, end = words.forms[position], words.ends[position]
     if form == "." and words.text[end : end + 2].strip().islower():
         return ""

@@ -11,8 +11,8 @@ from annotator.suggesting.words import Words
 
 _NUMERALS = {
     "1": "1", "i": "1", "l": "1", "one": "1", "2": "2", "ii": "2", "il": "2", "ll": "2", "li": "2",
-    "11": "2", "1 i": "2", "two": "2", "3": "3", "iii": "3", "ill": "3", "iil": "3", "lll": "3", "ili": "3",
-    "111": "3", "three": "3", "4": "4", "iv": "4", "lv": "4", "four": "4",
+    "11": "2", "1 i": "2", "two": "2", "3": "3", "iii": "3", "ill": "3", "iil": "3", "lll": "3",
+    "ili": "3", "111": "3", "three": "3", "4": "4", "iv": "4", "lv": "4", "four": "4",
 }  # fmt: skip
 _LEVELS = {"wel": "1", "hig": "1", "mod": "2", "poo": "3"}
 _NUMERAL = rf"(?:{'|'.join(sorted(_NUMERALS, key=len, reverse=True))})(?= )"
@@ -22,12 +22,15 @@ _ASIDE = r"(?:\( (?:[a-z,-]+ ){1,7}\) )?"
 
 _IN_WORDS = re.compile(
     rf"(?<= )(?:(?:{_LEVEL} {_MARKS}(?:(?:to|and|/) )?{_MARKS})?({_LEVEL}) {_MARKS}(?:well )?"
-    rf"{_MARKS}diff\w*|(?:grade|differentiation) {_ASIDE}{_MARKS}(?:{_LEVEL} (?:to|-|/) )?({_LEVEL})"
+    rf"{_MARKS}diff\w*|(?:grade|differentiation) {_ASIDE}{_MARKS}"
+    rf"(?:{_LEVEL} (?:to|-|/) )?({_LEVEL})"
     r"|undifferentiated|anaplastic)"
 )
 _NUMBERED = re.compile(
-    rf"(?<= )(?:(grade[ds]?|grading|(?<=grade / )differentiation|nottingham|richardson|figo|who|fuhrman|isup|nhg|sbr|bloom|p?g) "
-    rf"{_ASIDE}(?:of (?:the )?tumou?r )?{_MARKS}(?:is )?(?:{_NUMERAL} (?:-|to|and) (?:g )?)?({_NUMERAL})(?! [+%])|g(i{{2,3}}) )"
+    rf"(?<= )(?:(grade[ds]?|grading|(?<=grade / )differentiation"
+    r"|nottingham|richardson|figo|who|fuhrman|isup|nhg|sbr|bloom|p?g) "
+    rf"{_ASIDE}(?:of (?:the )?tumou?r )?{_MARKS}(?:is )?"
+    rf"(?:{_NUMERAL} (?:-|to|and) (?:g )?)?({_NUMERAL})(?! [+%])|g(i{{2,3}}) )"
 )
 _SCORED = re.compile(
     rf"(?<= )(?:score|grade|total|points|nottingham|richardson|sbr) {_ASIDE}{_MARKS}(?:of |is )?"

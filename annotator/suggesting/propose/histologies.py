@@ -11,8 +11,9 @@ _IGNORED = frozenset(
     ["of", "the", "with", "type", "subtype", "variant", "nos", "and", "in", *",-/():"]
 )
 _SAME = {
-    "infiltrating": "invasive", "infiltrative": "invasive", "duct": "ductal",
-    "neoplasm": "tumor", "invasivum": "invasive", "ductale": "ductal", "lobulare": "lobular", "mucinosum": "mucinous", "serosum": "serous", "adenoca": "adenocarcinoma",
+    "infiltrating": "invasive", "infiltrative": "invasive", "duct": "ductal", "neoplasm": "tumor",
+    "invasivum": "invasive", "ductale": "ductal", "lobulare": "lobular",
+    "mucinosum": "mucinous", "serosum": "serous", "adenoca": "adenocarcinoma",
 }  # fmt: skip
 _ALSO = dict.fromkeys(["adenocarcinoma", "microcarcinoma", "cancer", "ca"], "carcinoma")
 # These often stand inside a term ("squamous, poorly differentiated, carcinoma") and cost nothing.
