@@ -43,6 +43,7 @@ _A_DATE = re.compile(
 )
 _DAY_AND_MONTH = re.compile(r"(\d\d?)[/ .-](\d\d?)[/ .-](\d{4})(?:[ t]\d.*)?", re.IGNORECASE)
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?e[-+]\d\d", re.IGNORECASE)
+_FORMULA_ERROR = re.compile(r"#[a-z][a-z/0]*[!?]")
 _EXCEL_DAY_ZERO = date(1899, 12, 30)
 _SIZES = (Column.SIZE_MM, Column.SIZE_CM, Column.SIZE, Column.SIZE_CODE)
 _FIELDS = {field: Column(field.value) for field in Field if field is not Field.TUMOR_SIZE}
@@ -108,6 +109,8 @@ def _read(
     row: RowValues, column: Column, cell: str, cells: Mapping[Column, str], dialect: Dialect
 ) -> None:
     typed = cell.lower()
+    if _FORMULA_ERROR.fullmatch(typed):
+        raise AnnotatorError(f'"{cell[:40]}" is the result of a formula that failed.')
     if column not in (Column.DIAGNOSIS_DATE, Column.HISTOLOGY) and _A_DATE.fullmatch(typed):
         raise AnnotatorError(f'"{cell}" is a value that a spreadsheet turned into a date.')
     if column is Column.HISTOLOGY:

@@ -77,11 +77,14 @@ class LabelFile:
             for error in values.errors:
                 plan.problem(row.number, ProblemKind.INVALID, error)
             try:
-                report_id = self._matched[row.number] = index.find(key).id
+                report = index.find(key)
             except NoMatch as failure:
                 plan.problem(row.number, failure.kind, str(failure))
             else:
-                by_report.setdefault(report_id, {})[row.number] = values
+                self._matched[row.number] = report.id
+                by_report.setdefault(report.id, {})[row.number] = values
+                if index.has_other_name(report, key):
+                    plan.note("Matched, though the report's file has another name", row.number)
         derive = None if Column.REPORTABLE in self._columns else vocabulary
         givens = (_given(id_, rows, derive, plan) for id_, rows in by_report.items())
         return [given for given in givens if given]

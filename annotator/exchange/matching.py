@@ -60,6 +60,14 @@ class ReportIndex:
             )
         return next(iter(found.values()))
 
+    def has_other_name(self, report: ReportKey, cells: Mapping[Column, str]) -> bool:
+        """Whether only an id, which may be another system's, ties the row to the report."""
+        file = cells.get(Column.FILE, "")
+        if not (file and cells.get(Column.REPORT_ID)) or cells.get(Column.CHECKSUM):
+            return False
+        names = {path[-1:] for path in _spellings(report.file)}
+        return names.isdisjoint(_parts(name)[-1:] for name in (file, unguarded(file)))
+
     def _by_other_columns(
         self, file: str, given: Mapping[Column, str], same_file: _Found
     ) -> _Found:

@@ -151,15 +151,15 @@ def _sign(
         raise Conflict("This report has been deleted. Restore it first.")
     text, holder = _text_as_seen(tx, report, seen), blind.holder(report, part, tx.coder)
     standing = report.decision_rows.get((part, holder))
-    if (
-        standing
-        and standing.coder != tx.coder
-        and standing.at != (seen and seen.decided_at.get(part))
-    ):
-        raise Conflict(
-            f"{standing.coder} confirmed the {part.value} of this report while you had it open. "
-            "Look at their decision, and confirm again to replace it."
-        )
+    if standing and standing.at != (seen and seen.decided_at.get(part)):
+        # One's own name also signs a label file, which was not seen in this window.
+        imported = standing.origin == Origin.IMPORTED
+        if standing.coder != tx.coder or (seen and imported):
+            raise Conflict(
+                f"{standing.coder} {'imported' if imported else 'confirmed'} the {part.value} of "
+                "this report while you had it open. Look at their decision, and confirm again to "
+                "replace it."
+            )
     suggestion = None if holder != STANDING else _suggestion_as_seen(tx, report, seen)
     row = signing.decision_row(
         tx, report, text, part, labels, Origin.PERSON, suggestion, holder, seconds

@@ -22,6 +22,7 @@ HEADER_SEARCH_ROWS = 50
 _SEPARATORS = ",;\t|"
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_ERROR_CELL = re.compile(rb'(<(?:\w+:)?c [^<>]*?\bt=)"e"')
 
 _Line = tuple[int, list[str]]
 
@@ -141,6 +142,7 @@ def _sheet_lines(data: bytes, headings: _Headings) -> list[_Line]:
     try:
         if data.startswith(b"PK"):
             _refuse_if_huge(data)
+            data = _errors_as_text(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = (_filled_rows(workbook, name) for name in workbook.sheet_names)
         return max(sheets, key=lambda lines: headings.best_line(lines)[0], default=[])
@@ -173,6 +175,21 @@ def _refuse_if_huge(data: bytes) -> None:
                         f"a sheet spans {rows} rows and {columns} columns. "
                         "Delete any stray cell far from the table."
                     )
+
+
+def _errors_as_text(data: bytes) -> bytes:
+    """The reader gives #REF! as an empty cell, which a CSV of the same sheet does not."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        sheets = [part for part in archive.namelist() if part.startswith("xl/worksheets/")]
+        if not any(b' t="e"' in archive.read(part) for part in sheets):
+            return data
+        with zipfile.ZipFile(copy := io.BytesIO(), "w") as changed:
+            for part in archive.namelist():
+                content = archive.read(part)
+                if part in sheets:
+                    content = _ERROR_CELL.sub(rb'\1"str"', content)
+                changed.writestr(part, content)
+    return copy.getvalue()
 
 
 def _cell_text(value: object) -> str:

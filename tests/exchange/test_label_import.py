@@ -341,3 +341,36 @@ def test_cancelling_or_a_coder_getting_in_first_saves_nothing(
     with pytest.raises(Conflict):
         exchanging.import_labels(workspace, path)
     assert list(map(labels_of, ids)) == [codes(), Labels()]
+
+
+def test_a_formula_that_failed_is_not_an_empty_cell(workspace, add_report, labels_of, tmp_path):
+    ids = [add_report(file=name) for name in ("a.pdf", "b.pdf")]
+    with xlsxwriter.Workbook(tmp_path / "labels.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["file", "site", "histology", "grade"])
+        for row, (name, error) in enumerate([("a.pdf", "#REF!"), ("b.pdf", "#N/A")], 1):
+            sheet.write_row(row, 0, [name, "C504", "8500/3"])
+            sheet.write_formula(row, 3, "=VLOOKUP(A2,H:I,2,0)", value=error)
+    done = exchanging.import_labels(workspace, tmp_path / "labels.xlsx")
+    assert problems_of(done) == [(2, ProblemKind.INVALID)]
+    assert "#REF!" in done.problems[0].message and "formula" in done.problems[0].message
+    assert done.notes == ("“#N/A” is taken as not labelled: row 3.",)
+    assert list(map(labels_of, ids)) == [Labels(), codes()]
+
+
+def test_a_match_by_id_against_the_files_name_is_said(add_report, import_text):
+    one, two = add_report(file="scans/a.pdf"), add_report(file="b.pdf")
+    done = import_text(f"report_id,file,site\n{one},A,C504\n{two},other.pdf,C504\n")
+    (note,) = done.notes
+    assert done.reports == 2 and "another name" in note and note.endswith("row 3.")
+
+
+def test_labels_imported_while_a_report_is_open_are_not_replaced_unseen(
+    workspace, add_report, import_text, labels_of
+):
+    view = workspace.run(views.report, add_report(file="a.pdf"))
+    import_text("file,site,histology\na.pdf,C502,8520/3\n")
+    with pytest.raises(Conflict, match="imported"):
+        workspace.run(review.confirm_codes, view.id, view.shown, view.seen)
+    assert labels_of(view.id) == codes("C50.2", "8520/3")
+    workspace.run(review.confirm_codes, view.id, codes(), workspace.run(views.report, view.id).seen)
