@@ -26,7 +26,8 @@ def group_primaries(
     groups = list(by_key.values())
     # A tumour that a person set apart stays apart.
     open_groups = [group for group in groups if len(group) > 1]
-    for mention in mentions:
+    # Confirmed ones go first, so that no suggestion comes between two of them.
+    for mention in sorted(mentions, key=lambda mention: not mention.confirmed):
         if mention.linked_by_person:
             continue
         candidates = open_groups if len(mentions) <= _MAX_MENTIONS else []

@@ -177,3 +177,11 @@ def test_stage_and_nodes(coded, tumors):
 )
 def test_size_codes(mm, site, code):
     assert size_code(mm, site) == code
+
+
+def test_an_unreviewed_suggestion_does_not_split_a_confirmed_cancer(add_report, coded, tumors):
+    coded("C50.9", laterality="9")
+    wrong_side = suggestion_for(BREAST, laterality="1")
+    add_report(BREAST, wrong_side, identity=JANE, patient="p")
+    coded(laterality="2")
+    assert [pick(tumor, "primarySite laterality") for tumor in tumors()] == [("C504", "2")]
