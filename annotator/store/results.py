@@ -14,7 +14,6 @@ from annotator.domain.results import (
     ReportResult,
 )
 from annotator.domain.review import Origin, part_of
-from annotator.domain.worklist import State
 from annotator.store import readings, signing, tables
 from annotator.store.records import load_patients, load_reports
 from annotator.store.standing import LABEL_PARTS, PatientRecord, ReportRecord
@@ -154,8 +153,7 @@ def labelled_cases(tx: Transaction, patient_ids: Sequence[int]) -> list[Labelled
     for patient in patients:
         name, alone = str(patient.id), {report.id: report for report in patient.reports}
         for episode in patient.episodes:
-            flagged = any(report.state is State.FLAGGED for report in episode.reports)
-            if episode.decision and episode.decision.confirmed and not flagged:
+            if episode.decision and episode.decision.confirmed and not episode.flagged:
                 reports = tuple(labelled(alone.pop(report.id)) for report in episode.reports)
                 cases.append(LabelledCase(name, reports, episode.decision.status))
         cases += [

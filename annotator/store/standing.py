@@ -218,6 +218,11 @@ class EpisodeRecord:
             recheck=row.basis != self.basis,
         )
 
+    @cached_property
+    def flagged(self) -> bool:
+        """A flag on any of its reports holds its status back."""
+        return any(report.state is State.FLAGGED for report in self.reports)
+
     @property
     def state(self) -> State:
         if self.decision is None:
@@ -342,7 +347,9 @@ class PatientRecord:
 
     def revision(self, report: ReportRecord) -> str:
         episode = self.episode_of.get(report.id)
-        status = episode and episode.decision_row and (episode.decision_row.at, episode.state)
+        status = None
+        if episode and episode.decision_row:
+            status = (episode.decision_row.at, State.FLAGGED if episode.flagged else episode.state)
         times = [(made.at, made.recheck) for made in report.decisions.values()]
         own = (report.state, report.identity, report.row.reading_id, times)
-        return digest(self.id, self.given_label, own, status or None, self._links.get(report.id))
+        return digest(self.id, self.given_label, own, status, self._links.get(report.id))

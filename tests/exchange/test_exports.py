@@ -8,13 +8,14 @@ import pytest
 from msgspec.structs import replace
 from python_calamine import CalamineWorkbook
 
+from annotator.domain.colorectal import Status
 from annotator.domain.errors import AnnotatorError, Cancelled
 from annotator.domain.exchange import ExportOptions, Format, Rows
 from annotator.domain.labels import Labels
 from annotator.domain.reading import Identity
 from annotator.domain.worklist import Query
 from annotator.exchange import jsonl_writer, sheets
-from annotator.store import bulk, patients, reports, results, review
+from annotator.store import bulk, patients, reports, results, review, views
 from annotator.workflows import exchanging
 from tests.exchange.cases import JANE, accept, add_polyp, pick
 from tests.filling import BREAST, add_reports, codes, suggestion_for
@@ -242,3 +243,14 @@ def test_the_audit_trail_has_a_row_for_each_field(workspace, add_report, tmp_pat
     by_field = {row["field"]: pick(row, "coder after suggested") for row in rows}
     assert by_field["site"] == ("first", "C50.2", "C50.4")
     assert by_field["histology"] == ("first", "'8500/3", "'8500/3")
+
+
+def test_a_status_released_by_another_reports_flag_is_news(workspace, exported_rows):
+    first, second = (add_polyp(workspace, patient="p") for _ in range(2))
+    for report_id in (first, second):
+        accept(workspace, report_id)
+    workspace.run(review.confirm_status, workspace.run(views.episode, first), Status.AA)
+    workspace.run(review.flag, second)
+    assert [row["crc_status"] for row in exported_rows()] == [""]
+    workspace.run(review.unflag, second)
+    assert [row["crc_status"] for row in exported_rows(only_changed=True)] == ["AA", "AA"]
