@@ -7,11 +7,12 @@ from msgspec import Struct
 from sqlalchemy import exists, select, text
 
 from annotator.domain.errors import AnnotatorError
-from annotator.store import models, tables
+from annotator.store import models, settings, tables
 from annotator.store.codec import from_json, to_json
-from annotator.store.transaction import Presence, Stack, Transaction
+from annotator.store.transaction import Presence, Stack, Transaction, read_only
 
 _reports, _sources, _changes = tables.reports.c, tables.report_sources.c, tables.changes.c
+_ERASED = "purged file "
 
 
 class Purged(Struct, frozen=True):
@@ -57,6 +58,10 @@ def purge(tx: Transaction, patient_id: int) -> Purged:
     tx.among(tables.reports.delete(), _reports.id, gone)
     tx.among(tables.readings.delete(), tables.readings.c.id, readings)
     tx.among(tables.originals.delete(), tables.originals.c.sha256, files)
+    statuses = tables.status_suggestions  # A former patient's may describe these reports' lesions.
+    tx.among(statuses.delete(), statuses.c.patient_id, aliases)
+    remembered = tx.upsert(tables.settings).on_conflict_do_nothing()
+    tx.execute(remembered, [{"name": _ERASED + sha256, "body": "true"} for sha256 in files])
     emptied = aliases - _values(tx, _reports.patient_id, _reports.patient_id, aliases)
     tx.among(tables.patients.delete(), tables.patients.c.id, emptied)
     # Undoing one of these would put a report back with a patient who has gone.
@@ -64,6 +69,11 @@ def purge(tx: Transaction, patient_id: int) -> Purged:
     _forget_history(tx, gone, {row.report_id for row in outdated}, emptied, stranded)
     first_imported = min(row.imported_at for row in theirs)
     return Purged(len(ids), first_imported, tuple(taught), tuple(sorted(others)))
+
+
+@read_only
+def was_purged(tx: Transaction, sha256: str) -> bool:
+    return settings.get(tx, _ERASED + sha256, False)
 
 
 def _values(tx: Transaction, wanted: Any, key: Any, keys: Iterable[Any]) -> set[Any]:

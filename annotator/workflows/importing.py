@@ -12,7 +12,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.progress import OnProgress, Progress, ignore_progress
 from annotator.jobs.inputs import InputFile, find_files, load_file, patient_folder, shown_name
 from annotator.jobs.pipeline import FileResult
-from annotator.store import intake, reports
+from annotator.store import intake, purge, reports
 from annotator.store.codec import digest, sha256
 from annotator.store.intake import NewFile
 from annotator.store.patients import GivenPatient
@@ -45,7 +45,7 @@ def import_paths(
 ) -> ImportSummary:
     """A file that is already in adds nothing, so running an interrupted import again resumes it.
 
-    Importing a deleted report's file restores it, unless the paths come from a `watched` folder.
+    A deleted or purged report's file brings it back, unless it comes from a `watched` folder.
     """
     roots = [Path(path).absolute() for path in ([watched] if watched else paths)]
     run = _Import(workspace, roots, by_patient, manifest, restores=not watched)
@@ -109,7 +109,7 @@ class _Import:
         for number, path in enumerate(paths):
             file = load_file(path, password)
             key = sha256(file.data)
-            if file.error or not (key in self._taken or self._workspace.run(intake.has_file, key)):
+            if file.error or self._is_new(key):
                 self._taken.add(key)
                 yield replace(file, tag=(path, key))
             elif self._restores and (deleted := self._workspace.run(intake.wholly_deleted, key)):
@@ -118,6 +118,11 @@ class _Import:
             else:
                 self.summary.duplicates.append(file.name)
                 progress(Progress("Reading", number, len(paths)))
+
+    def _is_new(self, key: str) -> bool:
+        if key in self._taken or self._workspace.run(intake.has_file, key):
+            return False
+        return self._restores or not self._workspace.run(purge.was_purged, key)
 
     def _take(self, result: FileResult) -> None:
         path, key = result.file.tag

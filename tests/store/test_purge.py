@@ -6,7 +6,7 @@ from annotator.domain.sizes import Size
 from annotator.domain.worklist import Query, State
 from annotator.store import bulk, intake, patients, results, review, tables, undo, views, worklist
 from annotator.workflows import safekeeping
-from tests.filling import BREAST, add_reports, codes, new_file, suggestion_for
+from tests.filling import BREAST, add_report, add_reports, codes, new_file, suggestion_for
 from tests.store.test_models import add_model
 
 MARKER = "zqxjvmarker"
@@ -56,3 +56,12 @@ def test_a_purge_leaves_no_trace_and_says_what_else_holds_the_patient(open_as, t
     assert workspace.run(undo.undo) is None
     assert workspace.run(worklist.counts)[State.MACHINE_ACCEPTED] == 30
     safekeeping.check(workspace)
+
+
+def test_a_purge_reaches_what_was_suggested_under_an_earlier_patient(open_as):
+    workspace = open_as("owner")
+    stays, goes = (add_report(workspace, patient="p") for _ in range(2))
+    row = {"patient_id": workspace.run(views.report, stays).patient_id, "inputs": "both"}
+    workspace.run(lambda tx: tx.insert(tables.status_suggestions, [row | {"body": MARKER}]))
+    safekeeping.purge_patient(workspace, workspace.run(patients.move_reports, [goes]))
+    assert MARKER not in workspace.run(every_row)

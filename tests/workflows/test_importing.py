@@ -3,16 +3,19 @@ import queue
 
 import pymupdf
 import pytest
+from msgspec.structs import replace
 
 from annotator.domain.errors import AnnotatorError, Cancelled, PasswordNeeded
 from annotator.domain.worklist import Query
+from annotator.jobs.workers import Workers
 from annotator.store import refreshing, reports, settings, views, worklist
-from annotator.workflows import upkeep
+from annotator.store.codec import sha256
+from annotator.workflows import safekeeping, upkeep
 from annotator.workflows.importing import import_paths
 from annotator.workflows.pages import page_source
 from annotator.workflows.refreshing import refresh_suggestions
 from annotator.workflows.workspace import Workspace
-from tests.filling import BREAST
+from tests.filling import BREAST, add_files, new_file
 from tests.workflows.scans import page_of, write_pdf
 
 COLONOSCOPY = "COLONOSCOPY\nFINDINGS:\nA 14 mm polyp in the sigmoid colon was removed by snare.\n"
@@ -131,3 +134,21 @@ def test_a_watched_folder_is_imported_and_other_processes_are_noticed(
         workspace.run(reports.delete, [listed(workspace)["p7/new.txt"].report_id])
         while not heard.get(timeout=120).elsewhere:
             pass
+
+
+def test_a_watched_folder_does_not_bring_a_purged_patient_back(workspace, tmp_path, monkeypatch):
+    folder = write(tmp_path / "in", {"a.txt": BREAST})
+    file = replace(new_file(), sha256=sha256((folder / "a.txt").read_bytes()))
+    (report_id,) = add_files(workspace, [file])
+    safekeeping.purge_patient(workspace, workspace.run(views.report, report_id).patient_id)
+    offered = []
+
+    def process(_workers, files, *_):
+        offered.extend(files)
+        yield from ()
+
+    monkeypatch.setattr(Workers, "process", process)
+    import_paths(workspace, [folder / "a.txt"], watched=folder)
+    assert offered == []
+    import_paths(workspace, [folder])
+    assert len(offered) == 1
