@@ -255,6 +255,7 @@ worklist = Table(
     Index(None, "state", "report_id"),
     Index(None, "state", "learn_rank", "report_id"),
     Index(None, "state", "confidence", "report_id"),
+    Index(None, "date", "report_id", "state"),
     Index(None, "refreshable", "model_version"),
 )
 

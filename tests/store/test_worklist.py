@@ -100,3 +100,16 @@ def test_an_assigned_batch_goes_only_to_its_coder(workspace, second):
     assert workspace.run(claims.assign, batch, "second") == 2
     assert workspace.run(worklist.next_report) is None
     assert second.run(worklist.next_report) == ids[0]
+
+
+@pytest.mark.parametrize("open_as", ["sqlite"], indirect=True)
+def test_the_date_order_needs_no_sorting(workspace):
+    def plan_of_rows(tx):
+        statements, driver = [], tx.connection.connection.driver_connection
+        driver.set_trace_callback(statements.append)
+        worklist.ids(tx, Query(order=Order.DATE), 50, 200)
+        driver.set_trace_callback(None)
+        return repr(driver.execute(f"EXPLAIN QUERY PLAN {statements[0]}").fetchall())
+
+    plan = workspace.run(plan_of_rows)
+    assert "COVERING INDEX" in plan and "TEMP B-TREE" not in plan

@@ -300,6 +300,7 @@ def upgrade() -> None:
         _belongs("report_id", "reports.id", "fk_worklist_report_id"),
         sa.PrimaryKeyConstraint("report_id", name="pk_worklist"),
     )
+    op.create_index("ix_worklist_date_report_id_state", "worklist", ["date", "report_id", "state"])
     op.create_index("ix_worklist_patient_id", "worklist", ["patient_id"])
     op.create_index(
         "ix_worklist_refreshable_model_version", "worklist", ["refreshable", "model_version"]
