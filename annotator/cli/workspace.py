@@ -17,6 +17,7 @@ from annotator.cli.options import (
     WorkspaceOption,
 )
 from annotator.domain.errors import AnnotatorError
+from annotator.ui.wording import counted
 
 if TYPE_CHECKING:
     from annotator.workflows.workspace import Workspace
@@ -79,8 +80,8 @@ def import_reports(
         done = import_paths(
             it, paths, by_patient, manifest, password, progress, on_problem=report_problem
         )
-    skipped = f"; {_count(len(done.duplicates), 'file')} already in the workspace"
-    print(f"Imported {_count(len(done.report_ids), 'report')}{skipped * bool(done.duplicates)}.")
+    skipped = f"; {counted(len(done.duplicates), 'file')} already in the workspace"
+    print(f"Imported {counted(len(done.report_ids), 'report')}{skipped * bool(done.duplicates)}.")
     if done.problems:
         raise typer.Exit(1)
 
@@ -155,7 +156,7 @@ def purge(
             whose = "".join(filter(str.isprintable, view.patient or view.file))
             typer.confirm(f"Erase everything about {whose}?", abort=True, err=True)
         purged = safekeeping.purge_patient(it, view.patient_id)
-    print(f"Erased {_count(purged.reports, 'report')}.")
+    print(f"Erased {counted(purged.reports, 'report')}.")
     for path in purged.backups:
         print(f"Still in this backup: {path}")
     for version in purged.models:
@@ -175,7 +176,3 @@ def move(
     with opened(workspace) as it, progress_bar() as progress:
         safekeeping.move_to_database(it, database, progress=progress)
     print("Moved. Use --database from now on; the folder stays as it was, and can be archived.")
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
