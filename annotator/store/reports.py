@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from annotator.domain.labels import Labels
 from annotator.domain.reading import Identity, Reading
-from annotator.domain.review import Conflict, Part
+from annotator.domain.review import Conflict, Origin, Part
 from annotator.domain.suggestion import Suggestion
 from annotator.store import duplicates, intake, patients, readings, tables
 from annotator.store.codec import from_json, to_json
@@ -92,19 +92,36 @@ def split(
 def merge(
     tx: Transaction, reading_ids: dict[int, int], pages: NewPages, carries: Mapping[int, Carry]
 ) -> int:
-    """Into the first report. It takes each decision that it lacks from the first that has one."""
+    """Into the first report. It takes their flags, and each decision or draft that it lacks."""
     tx.begin_action("Merge", list(reading_ids))
     first, *others = (_unchanged(tx, *pair) for pair in reading_ids.items())
     _show(tx, first, pages, carries[first.id])
-    taken = set(first.decision_rows)
+    signed = {part for part, _ in _signed_by_people(first)}
+    drafted = set(first.draft_bodies)
     for other in others:
-        for (part, holder), row in other.decision_rows.items():
-            if part != Part.STATUS and not holder and (part, holder) not in taken:
-                taken.add((part, holder))
-                moved = _moved_decision(row, pages.reading.text, carries[other.id])
+        carry = carries[other.id]
+        for (part, coder), body in other.draft_bodies.items():
+            if part not in (Part.STATUS, *signed) and (part, coder) not in drafted:
+                drafted.add((part, coder))
+                _write_draft(tx, first.id, part, coder, body, carry)
+        for part, row in _signed_by_people(other):
+            if part not in (Part.STATUS, *signed):
+                signed.add(part)
+                moved = _moved_decision(row, pages.reading.text, carry)
                 tx.write(tables.decisions, [row._asdict() | moved | {"report_id": first.id}])
+    flags = [report.row.flag for report in (first, *others) if report.row.flag is not None]
+    if flags:
+        note = "\n".join(dict.fromkeys(filter(None, flags)))
+        tx.write(tables.reports, [{"id": first.id, "flag": note}])
     _set_presence(tx, [other.id for other in others], Presence.ABSORBED)
     return first.id
+
+
+def _signed_by_people(report: ReportRecord) -> list[tuple[str, Any]]:
+    rows = report.decision_rows.items()
+    return [
+        (part, row) for (part, holder), row in rows if not holder and row.origin != Origin.MACHINE
+    ]
 
 
 def _unchanged(tx: Transaction, report_id: int, reading_id: int) -> ReportRecord:
@@ -145,9 +162,15 @@ def _show(
             tx.write(tables.decisions, [key | _moved_decision(row, reading.text, carry)])
     for (part, coder), body in report.draft_bodies.items():
         if part != Part.STATUS:
-            moved = to_json(_carried(from_json(body, Labels), carry))
-            key = {"report_id": report.id, "part": part, "coder": coder}
-            tx.write(tables.drafts, [key | {"body": moved}], always=True)
+            _write_draft(tx, report.id, part, coder, body, carry)
+
+
+def _write_draft(
+    tx: Transaction, report_id: int, part: str, coder: str, body: str, carry: Carry
+) -> None:
+    moved = to_json(_carried(from_json(body, Labels), carry))
+    key = {"report_id": report_id, "part": part, "coder": coder}
+    tx.write(tables.drafts, [key | {"body": moved}], always=True)
 
 
 def _moved_decision(row: Any, text: str, carry: Carry) -> dict[str, str]:

@@ -1,11 +1,12 @@
 import pytest
 
 from annotator.domain.errors import AnnotatorError
+from annotator.domain.labels import Labels
 from annotator.domain.review import Conflict, Part
 from annotator.domain.sizes import Size
 from annotator.domain.worklist import Query, State
 from annotator.reading.drawing import draw_page
-from annotator.store import review, undo, views, worklist
+from annotator.store import bulk, readings, reports, review, undo, views, worklist
 from annotator.workflows import reshaping, safekeeping
 from annotator.workflows.importing import import_paths
 from annotator.workflows.pages import PageImages, page_source
@@ -117,3 +118,21 @@ def test_purging_one_part_of_a_split_file_leaves_nothing_of_them(workspace, add_
     assert min(picture(workspace, parts[0], 0).rgb) < 200, "the other's words are still drawn"
     assert workspace.run(undo.undo) is None
     safekeeping.check(workspace)
+
+
+def test_a_merge_keeps_a_persons_work_over_the_machines(workspace, add_report):
+    first = add_report()
+    workspace.run(bulk.accept, 0.5, audit_share=0)
+    second = add_report()
+    workspace.run(review.confirm_codes, second, codes("C50.2"))
+    workspace.run(review.save_draft, second, Labels(sizes=(Size(0, 5, 7),)))
+    workspace.run(review.flag, second, "Ask the laboratory")
+    parts = {i: workspace.run(readings.of_report, i) for i in (first, second)}
+    pages = reports.NewPages(parts[first].reading, parts[first].origins, None)
+    carries = dict.fromkeys(parts, lambda span: span)
+    workspace.run(reports.merge, {i: part.id for i, part in parts.items()}, pages, carries)
+    view = workspace.run(views.report, first)
+    assert view.decisions[Part.CODES].labels == codes("C50.2")
+    assert (view.draft.sizes, view.flag) == ((Size(0, 5, 7),), "Ask the laboratory")
+    workspace.run(undo.undo)
+    assert workspace.run(views.report, first).state is State.MACHINE_ACCEPTED
