@@ -1,6 +1,7 @@
 """A watched folder: which files have arrived, and are completely written."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from annotator.jobs.inputs import find_files
@@ -19,11 +20,18 @@ _State = tuple[int, int]  # Size, and time of change.
 class FolderWatcher:
     """Polls, because change notices are unreliable on the shares that scanners write to."""
 
-    def __init__(self, folder: Path, quiet_seconds: float = 3, patience: float = 120) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        quiet_seconds: float = 3,
+        patience: float = 120,
+        skip: Callable[[Path], bool] = lambda _: False,
+    ) -> None:
         """A file that is empty or lacks its format's ending gets `patience` to be finished."""
         self.folder = folder
         self._quiet_seconds = quiet_seconds
         self._patience = patience
+        self._skip = skip
         self._seen: dict[Path, tuple[_State, float]] = {}
         self._reported: dict[Path, _State] = {}
 
@@ -32,7 +40,7 @@ class FolderWatcher:
         now = time.monotonic()
         earlier, self._seen, ready = self._seen, {}, []
         for path in find_files([self.folder]):
-            if not (state := _state(path)):
+            if self._skip(path) or not (state := _state(path)):
                 continue
             if path not in earlier or earlier[path][0] != state:
                 self._seen[path] = (state, now)

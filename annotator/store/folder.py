@@ -38,6 +38,14 @@ class Folder:
             self._lock.acquire()
             self.others()
 
+    def owns(self, file: Path) -> bool:
+        """Such a file is no report, and just opening the database would drop our locks on it."""
+        if file.name.startswith(DATABASE):
+            return file.parent.resolve() == self.path.resolve()
+        if file.parent.name in (BACKUPS, self._sessions.name):
+            return file.parent.parent.resolve() == self.path.resolve()
+        return False
+
     @contextmanager
     def gate(self) -> Iterator[None]:
         """No other process can open the workspace meanwhile."""

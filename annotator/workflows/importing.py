@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from itertools import filterfalse
 from pathlib import Path
 
 from msgspec import Struct
@@ -50,7 +51,7 @@ def import_paths(
     roots = [Path(path).absolute() for path in ([watched] if watched else paths)]
     run = _Import(workspace, roots, by_patient, manifest, restores=not watched)
     run.on_report, run.on_problem = on_report, on_problem
-    found = find_files(Path(path).absolute() for path in paths)
+    found = filterfalse(workspace.files.owns, find_files(Path(path).absolute() for path in paths))
     run.read(
         [path for path in found if not (manifest and path == manifest.absolute())],
         password,

@@ -116,7 +116,7 @@ class _Chores:
             )
         watcher = self._watcher
         if watcher is None or watcher.folder != Path(folder):
-            watcher = FolderWatcher(Path(folder), quiet_seconds=3 * TICK_SECONDS)
+            watcher = FolderWatcher(Path(folder), 3 * TICK_SECONDS, skip=self._workspace.files.owns)
         self._watcher = None  # If the import fails, a new watcher offers its files again.
         if arrived := watcher.scan():
             import_paths(

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from annotator.domain.errors import AnnotatorError, Cancelled, PasswordNeeded
 from annotator.domain.worklist import Query
+from annotator.jobs.watching import FolderWatcher
 from annotator.jobs.workers import Workers
 from annotator.store import refreshing, reports, settings, views, worklist
 from annotator.store.codec import sha256
@@ -152,3 +153,12 @@ def test_a_watched_folder_does_not_bring_a_purged_patient_back(workspace, tmp_pa
     assert offered == []
     import_paths(workspace, [folder])
     assert len(offered) == 1
+
+
+def test_a_workspace_inside_the_folder_is_not_taken_for_reports(workspace):
+    write(workspace.folder, {"backups/a.backup": ""})
+    summary = import_paths(workspace, [workspace.folder.parent])
+    assert (summary.report_ids, summary.problems) == ([], [])
+    watcher = FolderWatcher(workspace.folder, 0, 0, skip=workspace.files.owns)
+    write(workspace.folder, {"a.txt": BREAST})
+    assert watcher.scan() + watcher.scan() == [workspace.folder / "a.txt"]
