@@ -71,7 +71,7 @@ def _coarse_case(report: Row) -> Case:
         Field.HISTOLOGY: report["histology"],
         Field.LATERALITY: _SIDES.get(report["laterality"]),
     }
-    codes = {field: (code,) for field, code in labels.items() if code}
+    codes: dict[Field, tuple[str, ...]] = {field: (code,) for field, code in labels.items() if code}
     text = report["texts"].get("tcga-reports") or next(iter(report["texts"].values()))
     example = Example(
         report["id"], text, codes, reportable=True, weight=_CASE_LABEL_WEIGHT, coarse=True

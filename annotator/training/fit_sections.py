@@ -79,7 +79,7 @@ def _fit_words(votes: WordVotes, labelled: list[tuple[Lines, LineLabels, LineLab
 
 
 def _labelled_lines(example: Example, lines: Lines) -> LineLabels:
-    labels = {}
+    labels: LineLabels = {}
     for section in example.sections or ():
         within = range(lines.at(section.start), lines.at(section.end - 1) + 1)
         sampled = within[:: 1 + len(within) // _MOST_LINES_FOR_COMBINER]

@@ -116,7 +116,9 @@ def _head_labels(example: Example, classes: dict[str, list[str]]) -> dict[str, t
 
 def lessons_loss(lessons: list[Lesson], tags: Tensor, heads: dict[str, Tensor]) -> Tensor:
     """`tags` and `heads` are the network's output for the lessons' windows, in order."""
-    places, targets, total, first = [], [], tags.sum() * 0, 0
+    places: list[tuple[int, int, int, int]] = []
+    targets: list[tuple[float, float, int]] = []
+    total, first = tags.sum() * 0, 0
     for lesson in lessons:
         for target in lesson.tags:
             places += [(len(targets), first + w, piece, target.tag) for w, piece in target.places]

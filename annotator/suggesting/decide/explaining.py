@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from annotator.domain.fields import Field
 from annotator.domain.suggestion import Alternative, Suggested
 from annotator.domain.text import SectionKind, Span
+from annotator.suggesting.decide.histology import outermost
 from annotator.suggesting.decide.support import UNLISTED
 from annotator.suggesting.judge.network import ABSENT
 from annotator.suggesting.propose.mention import Mention
@@ -32,10 +33,13 @@ def explain(
     code = best_of(ranking)
     mentions = [m for m in proposal.mentions[field] if m.codes_at(site)]
     direct = [m for m in mentions if code in m.codes_at(site)]
+    if field is Field.GRADE:
+        direct = [m for m in direct if m.cues.isdisjoint(("in situ", "nuclear", "bare"))] or direct
     if field is Field.SITE:
         related = [m for m in mentions if organ_of(code) in map(organ_of, m.codes)]
         agreeing = [m for m in related if any(other[-1] == "9" for other in m.codes)]
     elif field is Field.HISTOLOGY:
+        direct = [m for m in outermost(mentions, site) if code in m.codes_at(site)] or direct
         wider = set(catalogue.broader(code))
         related = agreeing = [m for m in mentions if not wider.isdisjoint(m.codes_at(site))]
     else:
@@ -43,7 +47,7 @@ def explain(
     supporting = _ranked(direct or related or agreeing)
     supporting = [m for m in supporting if m.about >= supporting[0].about / 2]
     evidence = _spans(supporting, proposal)
-    settled = {id(mention) for mention in (*direct, *agreeing)}
+    settled = {id(m) for m in agreeing} | {id(m) for m in mentions if code in m.codes_at(site)}
     rivals = [m for m in mentions if id(m) not in settled and m.exact > 0.3 and m.affirmed]
     if (field, code) == (Field.LATERALITY, "0"):
         rivals = []
