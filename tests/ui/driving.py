@@ -37,7 +37,10 @@ def suggestion_of_case(**changes):
             "C50.4",
             0.96,
             at("2 o'clock", "upper outer quadrant"),
-            alternatives=(Alternative("C50.9", 0.02), Alternative("C50.8", 0.01)),
+            alternatives=(
+                Alternative("C50.9", 0.02, at("Left breast")),
+                Alternative("C50.8", 0.01),
+            ),
             reason="left breast, 2 o'clock: upper outer",
         ),
         Field.HISTOLOGY: Suggested("8500/3", 0.98, at("Invasive ductal carcinoma")),

@@ -70,6 +70,9 @@ def test_a_held_or_bounced_key_confirms_one_report(desk, workspace):
 
 
 def test_number_keys_take_an_alternative_and_zero_goes_back(desk):
+    assert desk.codes.slot.options[0].note.endswith("DIAGNOSIS: Left breast")
+    press(desk, "1")
+    assert saved(desk).shown.tumours[0].evidence[Field.SITE] == (span_of(CASE, "Left breast"),)
     press(desk, "2")
     assert values(saved(desk))[Field.SITE] == "C50.8"
     assert Field.SITE not in saved(desk).shown.tumours[0].evidence

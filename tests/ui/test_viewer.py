@@ -76,6 +76,14 @@ def test_find_selects_each_match_for_copying(desk):
     assert QApplication.clipboard().text() == "carcinoma"
 
 
+def test_the_page_number_is_that_of_the_page_which_fills_the_view(desk):
+    scan = desk.viewer.scan
+    scan.go_to_page(len(desk.review.view.reading.pages) - 1)
+    last, bar = scan.page, scan.verticalScrollBar()
+    bar.setValue(bar.value() - scan.viewport().height() * 2 // 3)
+    assert scan.page == last - 1
+
+
 def test_pages_by_key_and_by_thumbnail(desk):
     pages = len(desk.review.view.reading.pages)
     press(desk, "F9", *["Ctrl+PgDown"] * pages)

@@ -51,4 +51,7 @@ class OptionList(PaintedList):
             code = sentence(shown.code) if shown.code.replace(" ", "").isalpha() else shown.code
             line.text(code, "text", theme.font(bold=bool(shown.name)))
         line.text(shown.name, "text", theme.font())
-        line.text(shown.note, "muted", theme.font(0.87))
+        if shown.evidence:
+            line.text_before(shown.note, "muted", theme.font(0.87), line.rest.width())
+        else:
+            line.text(shown.note, "muted", theme.font(0.87))

@@ -180,9 +180,10 @@ def _options(
     first = {suggested.code: suggested.confidence} if suggested else {}
 
     listed = _choices(field, tumour)
+    mentions = {other.code: other.evidence for other in suggested.alternatives} if suggested else {}
 
     def option(value: str | None, key: str, evidence: tuple[Span, ...] = ()) -> Option:
-        chance = (likely | first).get(value)
+        chance, evidence = (likely | first).get(value), evidence or mentions.get(value, ())
         sure = "" if chance is None else percent(chance)
         note = _leading_to(evidence[0], review) if evidence else ""
         name = listed[key] if key == value else _name(review, field, value, tumour)

@@ -68,6 +68,7 @@ class ScanView(QAbstractScrollArea):
         self._pressed: QPointF | None = None
         self._rects: list[QRectF] = []
         self._revealed: tuple[Span, bool] | None = None
+        self._asked_for: tuple[int, int] | None = None  # A page, and the scroll that shows it.
         self.turns: dict[int, int] = {}
         self._lay_out()
         self.verticalScrollBar().setValue(0)
@@ -108,12 +109,17 @@ class ScanView(QAbstractScrollArea):
     @property
     def page(self) -> int:
         bar = self.verticalScrollBar()
-        # The line that decides slides from the top to the foot, so that every page has its turn.
-        return self._page_at(self.viewport().height() * (bar.value() + 1) / (bar.maximum() + 2))
+        if self._asked_for and self._asked_for[1] == bar.value():
+            return self._asked_for[0]
+        # The one in the middle, but for the two ends, where a short page might never get there.
+        share = 0 if bar.value() == 0 else 1 if bar.value() == bar.maximum() else 0.5
+        return self._page_at(self.viewport().height() * share)
 
     def go_to_page(self, page: int) -> None:
         if 0 <= page < len(self._rects):
             self.verticalScrollBar().setValue(round(self._rects[page].top() - EDGE))
+            self._asked_for = page, self.verticalScrollBar().value()
+            self.moved.emit()
 
     def set_zoom(self, zoom: float) -> None:
         self.zoom = min(max(zoom, ZOOM_LIMITS[0]), ZOOM_LIMITS[1])
