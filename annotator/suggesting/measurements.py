@@ -23,7 +23,7 @@ _MM = r"millim[eai]t(?:er|re)s?|mms?|rnm|mrn|rnrn|nm|mn"
 # A unit ends at a word's end, or where a lost space joins it to the next word.
 _UNIT = rf"(?:{_CM}|{_MM})(?:(?![a-z])|(?=x\s?\d|in\b|ingreat|from|(?-i:[A-Z][a-z])))"
 _DIGITS = (
-    r"(?:\d{1,3}(?:\.\d{8,18}|[.,:·]\d{1,2}|"
+    r"(?:\d{1,3}(?:\.\d{8,18}|[.,·]\d{1,2}|(?<!\d:\d):\d(?= ?(?:x|[cem]m))|"
     # Never before mm: "1. 7 mm polyp" is a numbered list, and "3, 4 mm" is two sizes.
     r"\s?(?:\.|,(?=\s{0,2}\d\s?(?:x|[ce]m)))\s{0,2}\d"
     r"(?![.,]\d|(?:\s?(?:-|to|x)\s?\d\d?)?[\s-]?mm)"
@@ -31,7 +31,11 @@ _DIGITS = (
     r"|(?<![a-z\d.])(?-i:[OlIS])?\.\d{1,2}|(?<![a-z])(?-i:[lI])\d?(?=\s?[cm]m\b))(?!\d)"
 )
 _GAP = r"\.?\s{0,4}"
-_TIMES = rf"{_GAP}(?:[x×*]{{1,2}}|by){_GAP}"
+# In parts of Europe, 8:5:4 cm or 8/5/4 cm.
+_TIMES = (
+    rf"(?:{_GAP}(?:[x×*]{{1,2}}|by){_GAP}"
+    r"|[:/](?=\d\d?(?:[.,]\d)?(?:[:/]\d\d?(?:[.,]\d)?)? ?cm)(?<!\b1/))"
+)
 _RANGE = rf"{_GAP}(?:[-–—]|(?:up )?to|through){_GAP}"
 _NUMBER = rf"(?:{_DIGITS}|{_SPELT})"
 _PART = rf"{_NUMBER}(?:{_GAP}[-·]?\s?{_UNIT})?"
@@ -148,6 +152,8 @@ def _implied_unit(text: str, match: re.Match[str], multiplied: bool) -> tuple[st
     if not re.search(r"\d", body) or _NOT_A_LENGTH.match(text, end):
         return None, ""
     before = text[max(0, start - 200) : start]
+    if before[-1:].isalpha() and not multiplied and not re.search(r"\d[.,]\d", body):
+        return None, ""  # The 1 of "SIZE1" is a damaged colon.
     decimal = re.search(r"\d[.,]\d", body) and not before[-1:].isalpha()
     headed = _UNIT_IN_HEADING.findall(before)
     in_column = headed and re.search(r"(?:\s\s|[|\t] ?)$", before)

@@ -79,7 +79,7 @@ class Suggester:
         if reading.stated_sections:
             return _filled(reading.stated_sections, len(reading.text))
         votes, combiner = self.model.section_votes, self.model.combiner(SECTIONS)
-        return decide_sections(Lines(words), votes, combiner, reading.furniture)
+        return decide_sections(Lines(words, reading.furniture), votes, combiner)
 
     def _judged(self, words: Words, sections: Sequence[Section]) -> Proposal:
         proposal = self._proposer.propose(words, sections)

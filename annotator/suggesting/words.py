@@ -8,7 +8,7 @@ from annotator.domain.text import Span
 from annotator.suggesting.spelling import speller
 
 TOKEN = re.compile(
-    r"[A-Za-z]{2,20}[015][A-Za-z]{3,}"  # carcin0ma
+    r"[A-Za-z]{4,20}[015][A-Za-z]+|[A-Za-z]{1,3}[015][A-Za-z]{3,}"  # carcin0ma
     r"|[A-Z]?[a-zà-ÿ]{3,}(?=[A-Z][a-z]{2}|[A-Z]{3})|[A-Z]{4,40}(?=[A-Z][a-z]{3})"  # lost line break
     r"|[^\W\d_]+|\d+(?:\.\d+)?|[.,:;()/%<>=+?#-]"
 )

@@ -13,6 +13,7 @@ from annotator.suggesting.decide.support import (
     strength,
     summary,
     with_leads,
+    wording,
 )
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.propose.proposal import Proposal
@@ -100,6 +101,15 @@ def histology_choices(
         )
         said = "said" if code in whole else "implied"
         choices.append(
-            Choice(code, features, (code, f"{code} {organ} {said}", f"{code} {setting}"))
+            Choice(
+                code,
+                features,
+                (
+                    code,
+                    f"{code} {organ} {said}",
+                    f"{code} {setting}",
+                    f"{code} {wording(whole.get(code, []), proposal)}",
+                ),
+            )
         )
     return [*with_leads(choices), Choice(UNLISTED, {"unlisted": 1.0})], setting

@@ -36,8 +36,15 @@ _SWITCH_COST = 5.0  # Of changing section where there is no heading.
 class Lines:
     """A report's lines and sentences, with the headings in force at each."""
 
-    def __init__(self, words: Words) -> None:
-        self.words, self.headings = words, find_headings(words.text)
+    def __init__(self, words: Words, furniture: Sequence[Span] = ()) -> None:
+        """`furniture` is page headers and footers. They have no say, so they break no section."""
+        self.words, self.furniture = words, furniture
+        covered = {position for span in furniture for position in words.within(span)}
+        self.headings = [
+            heading
+            for heading in find_headings(words.text)
+            if heading.kind is not SectionKind.OTHER or covered.isdisjoint(words.within(heading))
+        ]
         breaks = {found.end() for found in _LINE_BREAK.finditer(words.text)}
         breaks = {0} | breaks | {heading.start for heading in self.headings}
         firsts = sorted(
@@ -135,16 +142,13 @@ def _mean_nearby(
 
 
 @torch.inference_mode()
-def decide_sections(
-    lines: Lines, votes: WordVotes, combiner: Combiner, furniture: Sequence[Span] = ()
-) -> tuple[Section, ...]:
-    """Page headers and footers have no say, so they never break a section."""
+def decide_sections(lines: Lines, votes: WordVotes, combiner: Combiner) -> tuple[Section, ...]:
     length = len(lines.words.text)
     if not lines.ranges:
         return (Section(0, length, SectionKind.OTHER),) if length else ()
     scores = combiner(*lines.features(votes)).reshape(-1, len(KINDS)).log_softmax(1).numpy()
     scores *= np.array([min(1, len(line) / 6) for line in lines.ranges], np.float32)[:, None]
-    for span in furniture:
+    for span in lines.furniture:
         scores[lines.at(span.start) : lines.at(span.end - 1) + 1] = 0
     headed = {lines.at(heading.start): heading for heading in lines.headings}
     path = _best_path(scores, [0.3 if n in headed else _SWITCH_COST for n in range(len(scores))])

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from math import log1p
 
+from msgspec.structs import replace
+
 from annotator.domain.fields import Field, size_text
 from annotator.domain.sizes import Size, SizeKind
 from annotator.domain.text import SectionKind, Span
@@ -22,13 +24,24 @@ from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.propose.proposal import Proposal
 from annotator.suggesting.propose.sites import organ_of
 
-ACCEPTED = 0.45
-_MOST_VALUES = 10
+ACCEPTED = 0.4
+_MOST_VALUES, _MOST_DIMENSIONS = 10, 4
 _KIND_WORDS = re.compile(
     r"(?P<in_situ>\b(?:situ|dcis|lcis|intraductal|noninvasive|non - invasive)\b)"
     r"|(?P<invasive>\b(?:invasive|invasion|infiltrating)\b)"
     r"|\b(?:polyps?|adenomas?|mass|overall|whole|entire|nodules?|lesions?)\b"
 )
+
+
+def _chains(mentions: list[Mention]) -> dict[Mention, list[Mention]]:
+    """For each measurement, all those that are dimensions of the same thing."""
+    chains: dict[Mention, list[Mention]] = {}
+    chain: list[Mention] = []
+    for mention in mentions:
+        chain = chain if "continues" in mention.cues and len(chain) < _MOST_DIMENSIONS else []
+        chain.append(mention)
+        chains[mention] = chain
+    return chains
 
 
 def size_choices(proposal: Proposal, site: str) -> list[Choice]:
@@ -38,7 +51,7 @@ def size_choices(proposal: Proposal, site: str) -> list[Choice]:
         code: sorted(same, key=lambda m: -m.about)[:2] for code, same in by_code(mentions).items()
     }
     stems, organ = proposal.words.stems, organ_of(site)
-    choices = []
+    chains, choices = _chains(mentions), []
     for index, mention in enumerate(mentions):
         repeat = presence(m for m in ranked[mention.codes[0]] if m is not mention)
         neighbours = mentions[max(0, index - 1) : index + 2]
@@ -51,6 +64,7 @@ def size_choices(proposal: Proposal, site: str) -> list[Choice]:
             "skim logit": scaled_logit(mention.skim_about),
             "read": float(mention.read),
             "repeated": repeat,
+            "other dimensions": presence(m for m in chains[mention] if m is not mention),
             "adjacent": presence(adjacent),
             "magnitude": log1p(float(mention.codes[0])) / 4,
             f"in {mention.section}": 1.0,
@@ -75,7 +89,7 @@ def kind_of(mention: Mention, proposal: Proposal) -> SizeKind:
 def accepted_sizes(
     proposal: Proposal, probabilities: Sequence[float], chosen: Sequence[Span] = ()
 ) -> tuple[Size, ...]:
-    """Mentions with one value are taken for one lesion, and so are "additional dimensions".
+    """Mentions with one value are taken for one lesion, and so are its further dimensions.
 
     A span `chosen` as a tumour's size is always among them, so that a pathologist sees it."""
     sizes: list[Size] = []
@@ -84,8 +98,7 @@ def accepted_sizes(
         found = mention.measurement
         if not found or not (probability >= ACCEPTED or any(map(found.overlaps, chosen))):
             continue
-        before = proposal.words.stems[max(0, mention.first - 5) : mention.first]
-        if sizes and "additional" in before and "dimension" in before:
+        if sizes and "continues" in mention.cues:
             lesion = sizes[-1].lesion
         else:
             lesion = lesions.setdefault(found.lesion_mm, len(lesions))
@@ -97,7 +110,12 @@ def accepted_sizes(
 
 
 def tumour_size_choices(proposal: Proposal, site: str, histology: str) -> list[Choice]:
-    likely = [m for m in proposal.mentions[Field.TUMOR_SIZE] if max(m.about, m.exact) > 0.02]
+    # A smaller dimension's scores count for the greatest one of the same lesion.
+    likely = [
+        replace(mention, codes=max((m.codes for m in chain), key=lambda codes: float(codes[0])))
+        for mention, chain in _chains(proposal.mentions[Field.TUMOR_SIZE]).items()
+        if max(mention.about, mention.exact) > 0.02
+    ]
     support = by_code(likely)
     values = sorted(support, key=lambda value: -presence(support[value]))[:_MOST_VALUES]
     choices = []

@@ -4,12 +4,25 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from math import exp, log, log1p
 
+from annotator.domain.text import SectionKind
 from annotator.suggesting.decide.combiner import Choice
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.propose.proposal import Proposal
 
 UNLISTED = "?"
 """A choice that stands for every code not proposed, so that confidence allows for them."""
+
+_ASIDES = (
+    "describes",
+    "landmark",
+    "margin",
+    "node",
+    "near sampling",
+    "near orientation",
+    "minor",
+    "scattered",
+)
+_REPORTING = (SectionKind.DIAGNOSIS, SectionKind.SYNOPTIC)
 
 Support = dict[str, list[Mention]]
 
@@ -20,6 +33,15 @@ def by_code(mentions: Iterable[Mention], site: str | None = None) -> Support:
         for code in mention.codes_at(site):
             support[code].append(mention)
     return dict(support)
+
+
+def is_plain(mention: Mention) -> bool:
+    """Said in earnest, and not in passing."""
+    return mention.affirmed and mention.cues.isdisjoint(_ASIDES)
+
+
+def is_reported(mention: Mention) -> bool:
+    return mention.section in _REPORTING
 
 
 def strength(mentions: Iterable[Mention]) -> float:
@@ -68,6 +90,11 @@ def details(mentions: Sequence[Mention]) -> dict[str, float]:
         if mention.affirmed:
             features[f"affirmed in {place}"] = 1.0
             features.update((f"any {cue}", 1.0) for cue in mention.cues)
+        for cue in mention.cues:
+            features[f"exact when {cue}"] = max(mention.exact, features.get(f"exact when {cue}", 0))
+    plain = [m for m in mentions if is_plain(m)]
+    features |= summary(plain, "plain")
+    features |= summary([m for m in plain if is_reported(m)], "reported")
     return features
 
 
@@ -78,6 +105,12 @@ def head(
     scores = proposal.heads.get(name, {})
     probability = sum(exp(scores[code]) for code in codes if code in scores)
     return {label: probability, f"{label} log": log(probability + 0.001) / 5 + 1}
+
+
+def wording(mentions: Sequence[Mention], proposal: Proposal) -> str:
+    """The words of the best mention, so that a combiner can learn which terms to trust."""
+    best = max(mentions, key=lambda mention: mention.exact, default=None)
+    return " ".join(proposal.words.stems[position] for position in best.positions) if best else ""
 
 
 def with_leads(choices: list[Choice], feature: str = "own exact") -> list[Choice]:

@@ -10,7 +10,7 @@ from annotator.suggesting.propose.proposal import Proposal
 SKIM_BUCKETS = 262_139
 
 _BEFORE, _AFTER, _PAIRS = 14, 8, 3
-_OWN_FEATURES = 8
+_OWN_FEATURES = 12
 # A word votes differently by its side and its distance, in bands.
 _BANDS_BEFORE = np.array([1, 2, 3, 3, 3, 4, 4, 4, 4, 5, 5, 5, 5, 5])
 _BANDS_AFTER = np.array([6, 7, 8, 8, 9, 9, 9, 9])

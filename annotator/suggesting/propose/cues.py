@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from annotator.domain.fields import Field
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.words import Words
 from annotator.vocabulary.reportability import ambiguous_terms
@@ -18,7 +19,12 @@ _BEFORE = {
     "invasive": r"(?<!non )(?<!non - )\b(?:invasive|infiltrat\w+|microinvasive)(?: \S+){0,3} $",
     "origin": r"\b(?:primary|origin|arising|originating|from|consistent with|favou?r\w*)\b",
     "predominant": r"\bpredominant\w*(?: \S+)? $",
-    "minor": r"\b(?:focal(?:ly)?|minor|areas?|foci)(?: \S+){0,2} $",
+    "labelled": r"\b(?:site|location|locali[sz]ation|quadrant|position|type|diagnosis)"
+    r"(?: \( s \))? [:-](?: [^:]+)? $",
+    "margin": r"\bmargins?(?: \S+){0,4} (?:at|toward\w*) $",
+    "landmark": r"\b(?:from|distal to|proximal to|along|extend\w+ (?:in)?to"
+    r"|infiltration of|invades)(?: the)? $",
+    "minor": r"\b(?:focal(?:ly)?|partly|partially|partim|minor|areas?|foci)(?: \S+){0,2} $",
 }
 _AFTER = {
     "negated": r"^(?: \S+){0,3}? (?:(?:is|are|was) )?(?:not (?:identified|seen|present|found)"
@@ -29,8 +35,28 @@ _AFTER = {
     "predominant": r"^(?: \S+){0,2} predomina",
     "minor": r"^(?: \S+)? (?:features?|differentiation|component|areas?|change)",
     "margin": r"^(?: \S+){0,2} margins?",
+    "describes": r"^ (?:necrosis|scar\w*|ulcer\w*|cavit\w+|hemorrhag\w+|area|fibros\w+|invasion"
+    r"|nuclei|cores?|arter\w+|vein|vessels?|cyst\w*|[\d.]+ x)\b",
     "node": r"^(?: \S+){0,2} (?:lymph|nodes?)",
 }
+# Within a few words on either side, across stray full stops.
+_NEAR = {
+    "near tumour": "tumor mass lesion carcinoma adenocarcinoma cancer neoplasm nodule idc located "
+    "centered arising situated involving",
+    "near sampling": "representative random section submitted cassette block sampled uninvolved",
+    "near orientation": "suture stitch inked ink oriented orientation designating marking tagged",
+    "near distance": "from closest nearest away",
+}
+_NEAR_CUES = {word: cue for cue, words in _NEAR.items() for word in words.split()}
+_NEAR_WORDS = 6
+_AXES = (
+    r"length|long|width|wide|thick\w*|height|high|base|diameter|circumferen\w+|dimensions?"
+    r"|(?:medial|lateral|superior|inferior|anterior|posterior|superficial|deep)(?:ly)?|ap|ml|si"
+)
+_AXIS = re.compile(rf"\b(?:{_AXES})\b")
+_ONLY_AXES = re.compile(
+    rf"(?:(?:{_AXES}|in|is|and|x|by|up|to|from|a|of|with|maxim\w+|greatest|additional|[.,:;()-]) )*"
+)
 
 
 @cache
@@ -47,3 +73,15 @@ def add_cues(mention: Mention, words: Words) -> None:
     after = " " + " ".join(words.forms[mention.stop : mention.stop + 7]).partition(" . ")[0]
     mention.cues.update(cue for cue, pattern in patterns_before if pattern.search(clause))
     mention.cues.update(cue for cue, pattern in patterns_after if pattern.match(after))
+    if mention.field is Field.SITE:
+        near = words.stems[max(0, mention.first - _NEAR_WORDS) : mention.stop + _NEAR_WORDS]
+        mention.cues.update(_NEAR_CUES[word] for word in near if word in _NEAR_CUES)
+
+
+def continues_dimensions(previous: Mention, mention: Mention, words: Words) -> bool:
+    """The width in "5 cm in length and 4 cm in width" belongs to whatever has that length."""
+    if mention.first - previous.stop > 9:
+        return False
+    between = " ".join(words.forms[previous.stop : mention.first])
+    after = " ".join(words.forms[mention.stop : mention.stop + 4])
+    return bool(_ONLY_AXES.fullmatch(f"{between} ") and _AXIS.search(f"{between} | {after}"))

@@ -13,15 +13,17 @@ _IGNORED = frozenset(
 _SAME = {
     "infiltrating": "invasive", "infiltrative": "invasive", "duct": "ductal", "neoplasm": "tumor",
     "invasivum": "invasive", "ductale": "ductal", "lobulare": "lobular",
-    "mucinosum": "mucinous", "serosum": "serous", "adenoca": "adenocarcinoma",
+    "mucinosum": "mucinous", "serosum": "serous",
+    "spindled": "spindle", "fusiform": "spindle", "adenoca": "adenocarcinoma",
 }  # fmt: skip
 _ALSO = dict.fromkeys(["adenocarcinoma", "microcarcinoma", "cancer", "ca"], "carcinoma")
 # These often stand inside a term ("squamous, poorly differentiated, carcinoma") and cost nothing.
 _FILLERS = frozenset(
     ["well", "moderately", "poorly", "to", "differentiated", "invasive", "grade", "high", "low"]
-    + ["cell", "predominant", "predominantly", "histologic", "a", "an"]
+    + ["cell", "predominant", "predominantly", "histologic", "phenotype", "a", "an"]
 )
 _STOPS = frozenset(["no", "not", "without", "negative", "versus", "or"])
+_IN_PART = frozenset(["partly", "partially", "partim", "focal", "focally"])
 _REACH = 12
 _MOST_BETWEEN = 4
 
@@ -72,6 +74,9 @@ class HistologyFinder:
             return None
         if others and min(map(len, needed)) < 3:
             return None  # A stray "B" or "2" is not part of "type B2".
+        following = keys[positions[-1] + 1 : positions[-1] + 4]
+        if "invasive" in between if "situ" in needed else others and "situ" in following:
+            return None
         terms = self._terms[needed]
         if others and all(term.dependent for term in terms):
             return None
@@ -80,7 +85,8 @@ class HistologyFinder:
             "scattered": len(others) > 2 or any(word.endswith("oma") for word in others),
             "dependent": all(term.dependent for term in terms),
             "loose": any(keys[p] not in needed for p in positions),
-            "minor": "with" in between,
+            "minor": not _IN_PART.isdisjoint(between),
+            "with": "with" in between,
         }
         codes = tuple(dict.fromkeys(term.code for term in terms))
         held = {cue for cue, holds in cues.items() if holds}

@@ -8,7 +8,7 @@ from msgspec import Struct
 from annotator.domain.fields import Field, size_text
 from annotator.domain.text import Section, Span
 from annotator.suggesting.measurements import find_measurements
-from annotator.suggesting.propose.cues import add_cues
+from annotator.suggesting.propose.cues import add_cues, continues_dimensions
 from annotator.suggesting.propose.grades import find_grades
 from annotator.suggesting.propose.histologies import HistologyFinder
 from annotator.suggesting.propose.mention import Mention
@@ -84,4 +84,6 @@ def _sizes(words: Words) -> list[Mention]:
         cues.update(cue for cue, holds in held.items() if holds)
         positions, codes = tuple(words.within(size)), (size_text(size.lesion_mm),)
         mentions.append(Mention(Field.TUMOR_SIZE, positions, codes, cues, measurement=size))
+        if len(mentions) > 1 and continues_dimensions(mentions[-2], mentions[-1], words):
+            cues.add("continues")
     return mentions

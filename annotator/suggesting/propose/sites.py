@@ -41,6 +41,11 @@ def organ_of(site: str) -> str:
     return _ONE_ORGAN.get(site[:3], site[:3])
 
 
+def is_general(site: str) -> bool:
+    """Whether it is an organ with no subsite given. The rectum ends in 9, yet is a subsite."""
+    return site[-1] == "9" and site not in ("C19.9", "C20.9", "C01.9", "C12.9")
+
+
 class SiteFinder:
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
@@ -63,6 +68,9 @@ class SiteFinder:
             codes = tuple(dict.fromkeys(term.code for term in usable))
             inside = outer is not None and positions[-1] < outer.stop
             if not codes or (inside and outer and set(outer.codes) <= set(codes)):
+                continue
+            # "Inner quadrant" says nothing of its own in "upper inner quadrant".
+            if inside and outer and codes[0][-1] == "8" and codes[0][:3] == outer.codes[0][:3]:
                 continue
             cues = {"dependent"} if all(term.dependent for term in usable) else set()
             mentions.append(
