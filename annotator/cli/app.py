@@ -21,6 +21,7 @@ COMMAND_MODULES = [
     "annotator.cli.workspace",
     "annotator.cli.models",
     "annotator.cli.exchange",
+    "annotator.cli.evaluate",
     "annotator.cli.demo",
     "annotator.cli.doctor",
 ]

@@ -1,0 +1,1 @@
+"""The methods of Qiu et al. and Zhong et al., compared with our model on the same labels."""

@@ -1,0 +1,68 @@
+"""Our whole pipeline as one of the methods: as it is bundled, and refitted on a fold."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from annotator.domain.labels import LabelledCase
+from annotator.domain.local_vocabulary import LocalVocabulary
+from annotator.domain.models import RetrainSettings
+from annotator.domain.reading import Reading
+from annotator.suggesting.model import Model
+from annotator.suggesting.model_files import bundled_files, bundled_manifest
+from annotator.suggesting.propose.proposal import Proposer
+from annotator.suggesting.suggester import Suggester
+from annotator.training.answers import Answer, answers_of
+from annotator.training.examples import case_from, examples_of
+from annotator.training.experiments.items import Item, OnShare
+from annotator.training.fictional_cases import generated_cases
+from annotator.training.fitting import Plan, fit, prepare
+from annotator.training.house_rules import drop_overruled
+from annotator.training.retrain import _LEAST_REPLAY, _MOST_REPLAY, _REPLAY_WEIGHT
+from annotator.vocabulary.catalogue import Catalogue
+
+
+class OurModel:
+    """Never the active model, which may have been retrained on the labels that test it."""
+
+    def __init__(self, vocabulary: LocalVocabulary) -> None:
+        self._vocabulary = vocabulary
+
+    @cached_property
+    def bundled(self) -> Suggester:
+        return Suggester(None, self._vocabulary)
+
+    @cached_property
+    def _proposer(self) -> Proposer:
+        return Proposer(Catalogue(self._vocabulary))
+
+    def largest_mm(self, items: Iterable[Item]) -> dict[str, float]:
+        """Of the lesion sizes that the bundled tagger finds in each item's reports."""
+        largest = {}
+        for item in items:
+            found = self.bundled.suggest([Reading(text) for text in item.texts])
+            largest[item.id] = max((size.mm for one in found for size in one.sizes), default=0)
+        return largest
+
+    def refitted(
+        self, learned: Sequence[LabelledCase], bundled: list[Answer], seed: int, done: OnShare
+    ) -> Suggester:
+        """As Retrain does it, but holding nobody back. Of the `bundled` model's answers, only
+        those about the learned patients are looked at."""
+        cases, model = [case_from(case) for case in learned], Model.from_files(bundled_files())
+        count = min(_MOST_REPLAY, max(_LEAST_REPLAY, len(cases)))
+        replay = generated_cases(count, count // 6, 1000 + seed, _REPLAY_WEIGHT)
+        prepare(model, examples_of(cases), self._proposer, learn_sections=True)
+        prepare(model, examples_of(replay), self._proposer, learn_sections=False)
+        patients = {case.patient for case in cases}
+        answers = [answer for answer in bundled if answer.patient in patients]
+        drop_overruled(replay, cases, answers, model, self._proposer)
+        usual = RetrainSettings()
+        plan = Plan(usual.epochs, 1, usual.learning_rate, usual.trained_layers, seed)
+        fit(model, cases + replay, [], self._proposer, plan, lambda _, share: done(share))
+        return Suggester(model.to_files(bundled_manifest()), self._vocabulary)
+
+
+def answers_to(suggester: Suggester, cases: Sequence[LabelledCase], done: OnShare) -> list[Answer]:
+    counts = iter(range(1, len(cases) + 1))
+    asked = [case_from(case) for case in cases]
+    return answers_of(suggester, asked, lambda: done(next(counts) / len(cases)))
