@@ -2,10 +2,12 @@
 
 import multiprocessing
 import os
+import pickle
 import pkgutil
 import sys
 import traceback
 from multiprocessing.connection import Connection
+from types import SimpleNamespace
 from typing import Any
 
 from annotator.domain.progress import OnProgress, Progress, ignore_progress
@@ -30,7 +32,7 @@ def run_in_background(
     theirs.close()
     latest = Progress("Starting", 0, 1)
     try:
-        _exchange(ours.send, (function, arguments, options))
+        _exchange(ours.send_bytes, _pickled((function, arguments, options)))
         while True:
             progress(latest)
             if not ours.poll(0.15):
@@ -45,6 +47,13 @@ def run_in_background(
         process.kill()
         process.join()
         ours.close()
+
+
+def _pickled(message: object) -> bytes:
+    """In pieces: one call would hold the GIL, and freeze the window, on a large workspace."""
+    pieces: list[bytes] = []
+    pickle.dump(message, SimpleNamespace(write=lambda piece: pieces.append(piece)))
+    return b"".join(pieces)
 
 
 def _exchange(operation: Any, *message: Any) -> Any:
