@@ -64,9 +64,11 @@ def script(window, options):
         yield lambda: time.perf_counter() > until
 
     def confirm():
-        before = review.view.id
-        while review.ready and review.view.id == before:  # Again, if there was more to scroll to.
+        for _ in range(10):  # Again, if there was more to scroll to.
             window.action["confirm"].trigger()
+            if not review.ready:
+                return
+        raise RuntimeError(f"The report cannot be confirmed: {window.notices.texts()}")
 
     def stalls(job, seconds=math.inf):
         """The longest gaps between turns of the event loop, with a coder at work meanwhile."""
@@ -153,7 +155,7 @@ def measure(options):
         try:
             next(running)
         except Exception as error:
-            application.exit()
+            application.closeAllWindows()
             if not isinstance(error, StopIteration):
                 raise
 
