@@ -5,6 +5,8 @@ from functools import partial
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+# Tests run side by side, where threads that spin while they wait make torch five times slower.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 
 @pytest.fixture(autouse=True)

@@ -96,9 +96,9 @@ class Suggester:
         year = int(reading.identity.date[:4] or date.today().year)
         chance, reason = self._reportability(rankings, year)
         is_reportable = chance >= _REPORTABLE_FROM
-        tumours = self._tumours(proposal, rankings, chance * trust) if is_reportable else []
-        if tumours:
-            tumours[0].fields.update(stated_fields(reading, sections))
+        tumours = (
+            self._tumours(reading, proposal, rankings, chance * trust) if is_reportable else []
+        )
         for tumour in tumours:
             if reading.identity.date:
                 _recode_for_year(tumour, year, self._proposer.catalogue)
@@ -138,15 +138,15 @@ class Suggester:
         return rankings.reportable, "No reportable tumour is diagnosed"
 
     def _tumours(
-        self, proposal: Proposal, rankings: Rankings, trust: float
+        self, reading: Reading, proposal: Proposal, rankings: Rankings, trust: float
     ) -> list[TumourSuggestion]:
-        main = self._tumour(proposal, rankings, trust)
+        main = self._tumour(reading, proposal, rankings, trust)
         primaries: list[TumourSuggestion] = []
         for part in parts_with_a_tumour(proposal):
             words = Words(proposal.words.text, part)
             alone = self._judged(words, [Section(part.start, part.end, SectionKind.DIAGNOSIS)])
             ranked = rank_fields(alone, self.model, self._proposer)
-            tumour = self._tumour(alone, ranked, trust * ranked.reportable)
+            tumour = self._tumour(reading, alone, ranked, trust * ranked.reportable)
             sure = min(tumour.fields[f].confidence for f in (Field.SITE, Field.HISTOLOGY))
             if sure >= _FURTHER_TUMOUR_FROM and all(self._separate(tumour, t) for t in primaries):
                 primaries.append(tumour)
@@ -164,12 +164,15 @@ class Suggester:
     def _separate(self, one: TumourSuggestion, other: TumourSuggestion) -> bool:
         return are_separate(one, other, self._proposer.catalogue)
 
-    def _tumour(self, proposal: Proposal, rankings: Rankings, trust: float) -> TumourSuggestion:
+    def _tumour(
+        self, reading: Reading, proposal: Proposal, rankings: Rankings, trust: float
+    ) -> TumourSuggestion:
         site, catalogue = best_of(rankings.fields[Field.SITE]), self._proposer.catalogue
         fields = {
             field: explain(field, ranking, proposal, site, catalogue, trust)
             for field, ranking in rankings.fields.items()
         }
+        fields |= stated_fields(reading, proposal.sections)
         return TumourSuggestion(fields, specimen_site(proposal, site))
 
 

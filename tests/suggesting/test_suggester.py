@@ -48,6 +48,7 @@ def test_codes_come_with_their_words_and_reason(suggest):
             "8140/3",
         ),
         ("Liver, biopsy: metastatic carcinoma. The primary site is unknown.", "C80.9", "8010/3"),
+        ("Left breast, excision: ductal carcinoma in situ, central necrosis.", "C50.9", "8500/2"),
         ("Thyroid, lobectomy: papillary carcinoma.", "C73.9", "8260/3"),
         ("Pineal gland, excision: pineoblastoma.", "C75.3", "9362/3"),
         ("LUNG, R1GHT LOWER LOBE: SQUAMOLIS CELL CARCIN0MA.", "C34.3", "8070/3"),
@@ -70,11 +71,11 @@ def test_an_addendum_wins(suggest):
 
 def test_each_primary_is_its_own_tumour(suggest):
     found = suggest(
-        "DIAGNOSIS:\nA. Left breast, core biopsy: invasive ductal carcinoma, grade 3.\n"
+        "DIAGNOSIS:\nA. Left breast, core biopsy: invasive ductal carcinoma, grade 3, pT2.\n"
         "B. Right breast, core biopsy: invasive lobular carcinoma, grade 1.\n"
     )
-    tumours = {codes(found, Field.LATERALITY, Field.HISTOLOGY, tumour=n) for n in (0, 1)}
-    assert tumours == {("2", "8500/3"), ("1", "8520/3")}
+    tumours = {codes(found, Field.LATERALITY, Field.HISTOLOGY, Field.PT, tumour=n) for n in (0, 1)}
+    assert tumours == {("2", "8500/3", "pT2"), ("1", "8520/3", None)}
 
 
 @pytest.mark.parametrize(

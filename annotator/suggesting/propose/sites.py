@@ -12,6 +12,7 @@ from annotator.vocabulary.catalogue import Catalogue, Term
 
 _SKIPPED = frozenset(["of", "the", "-", ",", "/", "(", ")", "."])
 _ONE_ORGAN = {"C01": "C02", "C19": "C18", "C20": "C18", "C55": "C54", "C12": "C13", "C41": "C40"}
+_NOT_PLACES = frozenset(["necrosis", "cavitation", "ulceration"])  # As in "central necrosis".
 _SIDES = {"right": "1", "rt": "1", "dexter": "1", "left": "2", "lt": "2", "sinister": "2"}
 _SIDED = {"rul": "1", "rml": "1", "rll": "1", "lul": "2", "lll": "2", "lingula": "2"}
 _BOTH = {"bilateral": "4", "bilaterally": "4", "both": "4", "midline": "5"}
@@ -68,6 +69,10 @@ class SiteFinder:
             codes = tuple(dict.fromkeys(term.code for term in usable))
             inside = outer is not None and positions[-1] < outer.stop
             if not codes or (inside and outer and set(outer.codes) <= set(codes)):
+                continue
+            if not _NOT_PLACES.isdisjoint(words.stems[positions[-1] + 1 : positions[-1] + 3]):
+                codes = tuple(term.code for term in usable if not term.dependent)
+            if not codes:
                 continue
             # "Inner quadrant" says nothing of its own in "upper inner quadrant".
             if inside and outer and codes[0][-1] == "8" and codes[0][:3] == outer.codes[0][:3]:
