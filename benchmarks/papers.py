@@ -32,7 +32,7 @@ from annotator.training.experiments.items import Item
 from annotator.training.experiments.our_model import OurModel
 from annotator.training.experiments.scoring import scores_of
 from annotator.training.experiments.status_transformer import StatusTransformer, alone_and_with_size
-from annotator.training.experiments.word_cnn import cnn_probabilities
+from annotator.training.experiments.word_cnn import EPOCHS, cnn_probabilities
 from annotator.training.experiments.word_vectors import learned_vectors
 from annotator.training.fictional_cases import generated_cases, written_cases
 from annotator.vocabulary.catalogue import default_catalogue
@@ -111,7 +111,7 @@ def compare_codes(folder: Path, model: OurModel, share: float, epochs: int) -> N
         for method in BAGS:
             show(METHOD_NAMES[method], tested, bags.classify(method, learned, tested))
         fit = partial(cnn_probabilities, words, learned, tested, seed=0, done=quiet)
-        cnn = fit(None, epochs=2 * epochs if any(organs) else epochs)
+        cnn = fit(None, epochs=epochs)
         show(METHOD_NAMES[Method.CNN], tested, [*map(best, cnn)])
         # Class weights cost accuracy where many codes are rare, so the CNN is also given its best.
         counts = Counter(item.label for item in learned)
@@ -119,12 +119,12 @@ def compare_codes(folder: Path, model: OurModel, share: float, epochs: int) -> N
         show("The same, times each code's count", tested, usual)
         show_vote(tested, ours, cnn)
         if any(organs):
-            cnn = fit(learned_vectors([item.texts[0] for item in learned]), epochs=2 * epochs)
+            cnn = fit(learned_vectors([item.texts[0] for item in learned]), epochs=epochs)
             show(METHOD_NAMES[Method.CNN_OWN_VECTORS], tested, [*map(best, cnn)])
 
-    compare("Breast and lung site", Field.SITE, ("C34", "C50"))
-    compare("Site", Field.SITE)
     compare("Histology", Field.HISTOLOGY)
+    compare("Site", Field.SITE)
+    compare("Breast and lung site", Field.SITE, ("C34", "C50"))
 
 
 def compare_statuses(folder: Path, model: OurModel, share: float, epochs: int) -> None:
@@ -183,7 +183,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--part", choices=("codes", "status"), help="both, unless given")
     parser.add_argument("--share", type=float, default=1.0, help="of the reports, for a trial run")
-    parser.add_argument("--cnn-epochs", type=int, default=4, help="doubled for breast and lung")
+    parser.add_argument("--cnn-epochs", type=int, default=EPOCHS)
     parser.add_argument(
         "--transformer-epochs",
         type=int,

@@ -128,8 +128,9 @@ def _fit(
         logits = network([reports[position] for position in batch])
         loss = nn.functional.cross_entropy(logits, targets[batch], weights, reduction="sum")
         (loss / len(batch)).backward()
-        for stepper in (*optimisers, *schedules):
-            stepper.step()
+        for optimiser, schedule in zip(optimisers, schedules):
+            optimiser.step()
+            schedule.step()
         done(number / len(batches))
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from io import BufferedReader
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_matrix, csr_matrix
@@ -82,7 +83,9 @@ def read_vectors(path: Path, wanted: Collection[str]) -> WordVectors:
     return vectors
 
 
-def _entries(stream: BufferedReader, wanted: Collection[str]) -> Iterator[tuple[str, np.ndarray]]:
+def _entries(
+    stream: "BufferedReader[Any]", wanted: Collection[str]
+) -> Iterator[tuple[str, np.ndarray]]:
     lines = filter(bytes.strip, iter(lambda: stream.readline(_LONGEST_LINE), b""))
     first = next(lines, b"").removeprefix(b"\xef\xbb\xbf")
     fields = first.split()
@@ -113,7 +116,7 @@ def _is_text(entries: bytes) -> bool:
 
 
 def _binary_entries(
-    stream: BufferedReader, count: int, width: int, wanted: Collection[str]
+    stream: "BufferedReader[Any]", count: int, width: int, wanted: Collection[str]
 ) -> Iterator[tuple[str, np.ndarray]]:
     for _ in range(count):
         letters = bytearray()
