@@ -25,6 +25,7 @@ from annotator.suggesting.decide.ranking import Rankings, rank_fields
 from annotator.suggesting.decide.sections import Lines, decide_sections
 from annotator.suggesting.decide.sizes import accepted_sizes
 from annotator.suggesting.decide.status import decide_status
+from annotator.suggesting.decide.trust import trust_in
 from annotator.suggesting.judge.network import STATUS, best_device, has_bfloat16
 from annotator.suggesting.judge.passages import choose_passages
 from annotator.suggesting.judge.reader import read
@@ -32,7 +33,6 @@ from annotator.suggesting.judge.skim import skim
 from annotator.suggesting.model import SECTIONS, Model
 from annotator.suggesting.model_files import bundled_files, checked_manifest
 from annotator.suggesting.propose.proposal import Proposal, Proposer
-from annotator.suggesting.spelling import speller
 from annotator.suggesting.stated import stated_fields
 from annotator.suggesting.words import Words
 from annotator.vocabulary.catalogue import Catalogue
@@ -41,9 +41,6 @@ from annotator.vocabulary.reportability import reportable
 
 _REPORTABLE_FROM = 0.3  # Below a half, as a missed cancer costs more than a needless look.
 _FURTHER_TUMOUR_FROM = 0.6
-_TRUST_WITH_UNREAD_PAGE = 0.75
-_TRUST_IN_NOISE = 0.45
-_LEAST_KNOWN_WORDS = 0.55
 
 
 class Suggester:
@@ -92,10 +89,10 @@ class Suggester:
         sections = self._sections(words, reading)
         proposal = self._judged(words, sections)
         rankings = rank_fields(proposal, self.model, self._proposer)
-        trust, warnings = _legibility(reading, words)
         year = int(reading.identity.date[:4] or date.today().year)
         chance, reason = self._reportability(rankings, year)
         is_reportable = chance >= _REPORTABLE_FROM
+        trust, warnings = trust_in(reading, proposal, is_reportable)
         tumours = (
             self._tumours(reading, proposal, rankings, chance * trust) if is_reportable else []
         )
@@ -197,15 +194,6 @@ def _add_registry_grade(tumour: TumourSuggestion, year: int) -> None:
     grade = tumour.fields[Field.GRADE]
     code = registry_grade(grade.code, tumour.code(Field.SITE), tumour.code(Field.HISTOLOGY), year)
     tumour.fields[Field.REGISTRY_GRADE] = Suggested(code, grade.confidence, grade.evidence)
-
-
-def _legibility(reading: Reading, words: Words) -> tuple[float, tuple[str, ...]]:
-    """How far any suggestion can be trusted, and why."""
-    long_words = [form for form in words.forms if len(form) > 3 and form.isalpha()]
-    known = sum(form in speller().known for form in long_words)
-    if known < max(1, _LEAST_KNOWN_WORDS * len(long_words)):
-        return _TRUST_IN_NOISE, ("Little of this could be read as a report in English.",)
-    return _TRUST_WITH_UNREAD_PAGE if reading.unread_pages else 1.0, ()
 
 
 def _filled(sections: Sequence[Section], length: int) -> tuple[Section, ...]:

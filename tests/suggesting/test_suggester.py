@@ -61,6 +61,12 @@ def test_site_and_histology(suggest, diagnosis, site, histology):
     )
 
 
+def test_a_lymph_node_is_never_a_carcinomas_primary_site(suggest):
+    found = suggest("DIAGNOSIS:\nCervical lymph node, biopsy: squamous cell carcinoma.")
+    site = found.tumours[0].fields[Field.SITE]
+    assert "C77.0" not in [site.code, *(other.code for other in site.alternatives)]
+
+
 def test_an_addendum_wins(suggest):
     found = suggest(
         "DIAGNOSIS:\nLung, left upper lobe, biopsy: non-small cell carcinoma, stains pending.\n"
@@ -94,12 +100,13 @@ def test_not_reportable(suggest, text):
 @pytest.mark.parametrize(
     "text",
     [
+        "Redacted IIIII lll IIIIII lul IIII Criteria Diagnosis Discrepancy Primary Tumor Site",
         "",
         "".join(random.Random(0).choices("abcdefghij klmnop\n.,1", k=900)),
         "INVOICE 4471\nToner, 3 boxes 120.00\nCourier 18.50\nPayment is due in thirty days.",
         "Befund: Mäßig differenziertes Karzinom der linken Brustdrüse mit tumorfreien Rändern.",
     ],
-    ids=["empty", "noise", "bill", "German"],
+    ids=["barcode", "empty", "noise", "bill", "German"],
 )
 def test_what_is_not_a_report_gets_no_confident_code(suggest, text):
     fields = [t.fields[f] for t in suggest(text).tumours for f in (Field.SITE, Field.HISTOLOGY)]

@@ -24,6 +24,7 @@ from annotator.suggesting.propose.sites import is_general, organ_of
 
 UNKNOWN_PRIMARY = "C80.9"
 _MOST_MENTIONED = 12
+_FIRST_BLOOD_CANCER = "9590"
 # Ways of naming a subsite, from the loosest to the most telling.
 _NAMINGS = {
     "plainly": is_plain,
@@ -57,6 +58,9 @@ def site_choices(
     codes += [code for code in support if organ_of(code) in organs[:1]]
     for _, sites in homes[:2]:
         codes += sorted(sites) if len(sites) <= 2 else []
+    if not any(code >= _FIRST_BLOOD_CANCER for m in histologies for code in m.codes):
+        # A solid tumour in a node or the marrow is a metastasis, never the primary.
+        codes = [code for code in codes if not code.startswith(("C77", "C42.0", "C42.1"))]
     metastatic = presence(m for m in proposal.mentions[Field.HISTOLOGY] if "metastatic" in m.cues)
     local = presence(m for m in proposal.mentions[Field.HISTOLOGY] if "metastatic" not in m.cues)
     family = histologies[0].codes[0][:3] if histologies else ""
