@@ -13,6 +13,7 @@ Pairs = list[tuple[Answer, Answer]]
 
 LEAST_HELD_BACK = 8  # Patients.
 _SIGNIFICANT = 0.05
+_SIGNIFICANT_IN_ONE_FIELD = 0.01  # Stricter, as one of nine fields will often dip by chance.
 _TOLERATED_FORGETTING = 0.03
 _LEAST_LEARNABLE = 0.55  # Below this share right, the labels do not follow from the reports.
 _RESAMPLES = 2000
@@ -45,7 +46,7 @@ def _verdict(
     if forgotten or (whole and whole.high < -_TOLERATED_FORGETTING / 2):
         where = _named(forgotten) or "several fields"
         return Verdict.WORSE, f"It has forgotten some of what the old model knew: {where}."
-    if worse := [f.field for f in own if f.high < 0]:
+    if worse := [f.field for f in own if _has_fallen(f.field, held_back)]:
         return Verdict.WORSE, f"It does worse on your held-back patients: {_named(worse)}."
     patients = len({old.patient for old, _ in held_back})
     if patients < LEAST_HELD_BACK:
@@ -64,15 +65,27 @@ def _verdict(
             f"Neither model can match your labels for {_named(unlearned)}. "
             "Check that the labels belong to these reports."
         )
-    gains = _gains(held_back)[:, 0]
-    up, down = int((gains > 0).sum()), int((gains < 0).sum())
+    up, down, chance = _sign_test(held_back)
     tally = f"{up} of {patients} held-back patients got better and {down} got worse"
-    if (
-        up != down
-        and binomtest(max(up, down), up + down, alternative="greater").pvalue < _SIGNIFICANT
-    ):
+    if chance < _SIGNIFICANT:
         return Verdict.BETTER if up > down else Verdict.WORSE, f"{tally}."
     return Verdict.SAME, f"{tally}, which could be chance."
+
+
+def _sign_test(pairs: Pairs) -> tuple[int, int, float]:
+    """The patients who gained and who lost, and the chance of so uneven a split."""
+    gains = _gains(pairs)[:, 0]
+    up, down = int((gains > 0).sum()), int((gains < 0).sum())
+    return (
+        up,
+        down,
+        binomtest(max(up, down), up + down, alternative="greater").pvalue if up != down else 1,
+    )
+
+
+def _has_fallen(field: str, pairs: Pairs) -> bool:
+    up, down, chance = _sign_test([pair for pair in pairs if pair[0].field == field])
+    return down > up and chance < _SIGNIFICANT_IN_ONE_FIELD
 
 
 def _named(fields: list[str]) -> str:

@@ -68,11 +68,9 @@ def retrain(
     proposer, old = Proposer(Catalogue(vocabulary)), checked_manifest(base)
     start = _starting_point(base)
     model = Model.from_files(start)
-    count = min(_MOST_REPLAY, max(_LEAST_REPLAY, len(learned)))
-    replay = generated_cases(count, count // 6, 1000 + settings.seed, _REPLAY_WEIGHT)
     regression = generated_cases(_REGRESSION_EVERYDAY, _REGRESSION_COLORECTAL, 0, 1, held_out=True)
-    prepare(model, examples_of(learned), proposer, learn_sections=True)
-    prepare(model, examples_of(replay + regression), proposer, learn_sections=False)
+    replay = prepared_with_replay(model, learned, proposer, settings.seed)
+    prepare(model, examples_of(regression), proposer, learn_sections=False)
     ours = answers_of(
         Suggester(start, vocabulary),
         learned,
@@ -98,13 +96,12 @@ def retrain(
             settings,
             lambda share: searching("Searching for settings", share),
         )
-    plan = Plan(settings.epochs, 1, settings.learning_rate, settings.trained_layers, settings.seed)
     fit(
         model,
         learned + replay,
         warm_up,
         proposer,
-        plan,
+        plan_for(settings),
         stages.between(0.4 if settings.search_minutes else 0.12, 0.85),
     )
 
@@ -127,6 +124,21 @@ def retrain(
     return Retrained(
         with_manifest(files, manifest), manifest, trained_on, changed_answers(own), disputed
     )
+
+
+def prepared_with_replay(
+    model: Model, learned: list[Case], proposer: Proposer, seed: int
+) -> list[Case]:
+    """Prepares the cases, and returns generated ones to learn beside them, against forgetting."""
+    count = min(_MOST_REPLAY, max(_LEAST_REPLAY, len(learned)))
+    replay = generated_cases(count, count // 6, 1000 + seed, _REPLAY_WEIGHT)
+    prepare(model, examples_of(learned), proposer, learn_sections=True)
+    prepare(model, examples_of(replay), proposer, learn_sections=False)
+    return replay
+
+
+def plan_for(settings: RetrainSettings) -> Plan:
+    return Plan(settings.epochs, 1, settings.learning_rate, settings.trained_layers, settings.seed)
 
 
 def _split(cases: list[Case]) -> tuple[list[Case], list[Case]]:

@@ -26,6 +26,11 @@ def test_a_gain_in_one_field_does_not_excuse_a_loss_in_another():
     assert compare(held_back, pairs(100)).verdict is Verdict.WORSE
 
 
+def test_a_dip_in_one_field_that_could_be_chance_does_not_hide_a_gain():
+    held_back = pairs(10, better=20) + pairs(26, worse=4, field="sizes")
+    assert compare(held_back, pairs(100)).verdict is Verdict.BETTER
+
+
 def test_forgetting_fails_whatever_the_gain():
     assert compare(pairs(20, better=15), pairs(88, worse=12)).verdict is Verdict.WORSE
 

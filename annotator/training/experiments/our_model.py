@@ -12,12 +12,11 @@ from annotator.suggesting.model_files import bundled_files, bundled_manifest
 from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.suggester import Suggester
 from annotator.training.answers import Answer, answers_of
-from annotator.training.examples import case_from, examples_of
+from annotator.training.examples import case_from
 from annotator.training.experiments.items import Item, OnShare
-from annotator.training.fictional_cases import generated_cases
-from annotator.training.fitting import Plan, fit, prepare
+from annotator.training.fitting import fit
 from annotator.training.house_rules import drop_overruled
-from annotator.training.retrain import _LEAST_REPLAY, _MOST_REPLAY, _REPLAY_WEIGHT
+from annotator.training.retrain import plan_for, prepared_with_replay
 from annotator.vocabulary.catalogue import Catalogue
 
 
@@ -49,15 +48,11 @@ class OurModel:
         """As Retrain does it, but holding nobody back. Of the `bundled` model's answers, only
         those about the learned patients are looked at."""
         cases, model = [case_from(case) for case in learned], Model.from_files(bundled_files())
-        count = min(_MOST_REPLAY, max(_LEAST_REPLAY, len(cases)))
-        replay = generated_cases(count, count // 6, 1000 + seed, _REPLAY_WEIGHT)
-        prepare(model, examples_of(cases), self._proposer, learn_sections=True)
-        prepare(model, examples_of(replay), self._proposer, learn_sections=False)
+        replay = prepared_with_replay(model, cases, self._proposer, seed)
         patients = {case.patient for case in cases}
         answers = [answer for answer in bundled if answer.patient in patients]
         drop_overruled(replay, cases, answers, model, self._proposer)
-        usual = RetrainSettings()
-        plan = Plan(usual.epochs, 1, usual.learning_rate, usual.trained_layers, seed)
+        plan = plan_for(RetrainSettings(seed=seed))
         fit(model, cases + replay, [], self._proposer, plan, lambda _, share: done(share))
         return Suggester(model.to_files(bundled_manifest()), self._vocabulary)
 
