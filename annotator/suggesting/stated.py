@@ -54,7 +54,7 @@ _TOTALS = {
     Field.NODES_EXAMINED: re.compile(
         r"(?:nodes?|number)(?: \w+){0,3}? (?:examined|identified|retrieved|found)"
         r"(?: \([^)]{0,30}\))?"
-        r"\s{0,3}[:=]\s{0,3}(\d{1,2})\b(?![./]\d)",
+        r"\s{0,3}(?:[:=]|is)\s{0,3}(\d{1,2})\b(?![./]\d)",
         re.I,
     ),
     Field.NODES_POSITIVE: re.compile(

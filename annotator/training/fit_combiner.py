@@ -19,7 +19,7 @@ class Stiffness(Struct, frozen=True):
 
 FRESH = Stiffness(features=4.0, tags=2.0, iterations=150)
 # The features carry what thousands of reports taught; the tags are free to learn house rules.
-REFIT = Stiffness(features=60.0, tags=0.2, iterations=50)
+REFIT = Stiffness(features=60.0, tags=0.3, iterations=50)
 _MAIN_CODE_SHARE = 0.25  # Of the loss; the rest accepts any equally defensible code.
 
 

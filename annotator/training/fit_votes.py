@@ -14,10 +14,15 @@ from annotator.vocabulary.catalogue import Catalogue
 
 Floats = NDArray[np.float32]
 _ITERATIONS = 50
-_SKIM_STIFFNESS = 2.0
+LOOSE_SKIM = 2.0
+# The skim chooses what the transformer reads, so a refit that moves it far changes every answer.
+_FIRM_SKIM = 30.0
 
 
-def fit_skim(votes: WordVotes, examples: list[Example], catalogue: Catalogue) -> None:
+def fit_skim(
+    votes: WordVotes, examples: list[Example], catalogue: Catalogue, stiffness: float | None = None
+) -> None:
+    """Unless told, new votes are fitted loosely and existing ones are held firmly."""
     features = np.vstack([skim_features(e.proposal, e.proposal.all_mentions()) for e in examples])
     rows = [(*target, e.weight) for e in examples for target in mention_targets(e, catalogue)]
     table = np.array(rows, np.float32).reshape(-1, 3)
@@ -27,7 +32,7 @@ def fit_skim(votes: WordVotes, examples: list[Example], catalogue: Catalogue) ->
         each = np.logaddexp(0, logits) - logits * targets
         return float((weights * each).sum(dtype=float)), weights * (special.expit(logits) - targets)
 
-    _fit(votes, features, loss, _SKIM_STIFFNESS)
+    _fit(votes, features, loss, stiffness or (_FIRM_SKIM if votes.votes.any() else LOOSE_SKIM))
 
 
 def fit_classes(

@@ -15,7 +15,7 @@ from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.propose.sites import organ_of
 from annotator.training.answers import STATUS_FIELD, Answer
 from annotator.training.examples import Case, Example, examples_of, is_lesion_size
-from annotator.training.fit_votes import fit_skim
+from annotator.training.fit_votes import LOOSE_SKIM, fit_skim
 
 _LEAST_CORRECTIONS = 3
 _LEAST_SHARE = 0.5  # Of one answer's uses, changed to one and the same other answer.
@@ -69,7 +69,7 @@ def _drop_overruled_sizes(
     if not (own := [example for example in own if example.sizes is not None]):
         return
     house = deepcopy(model.skim_votes)
-    fit_skim(house, own, proposer.catalogue)
+    fit_skim(house, own, proposer.catalogue, LOOSE_SKIM)
     for example in built_in:
         mentions, doubts = example.proposal.mentions[Field.TUMOR_SIZE], []
         for votes in (model.skim_votes, house):
