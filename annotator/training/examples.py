@@ -1,6 +1,6 @@
 """Labelled reports in the form that fitting needs, and what their labels say of each mention."""
 
-from math import nan
+from math import isnan, nan
 from zlib import crc32
 
 from msgspec import Struct
@@ -11,6 +11,7 @@ from annotator.domain.labels import LabelledCase, LabelledReport
 from annotator.domain.sizes import Size
 from annotator.domain.text import Section
 from annotator.suggesting.judge.network import ABSENT
+from annotator.suggesting.model import SIZES
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.propose.proposal import Proposal
 from annotator.suggesting.propose.sites import organ_of
@@ -18,6 +19,9 @@ from annotator.vocabulary.catalogue import Catalogue
 from annotator.vocabulary.reportability import reportable
 
 SAME_SIZE_MM = 0.5
+
+Scores = list[tuple[float, float]]
+"""(about, exact) for each mention."""
 
 
 class Example(Struct, eq=False):
@@ -33,6 +37,10 @@ class Example(Struct, eq=False):
     weight: float = 1.0
     coarse: bool = False  # The labels describe the patient, so only the organ is sure.
     prepared: Proposal | None = None
+    # In a retrain: what the starting model has right, and its judges' scores for each mention.
+    agreed: set[str] = set()
+    anchors: Scores = []
+    skim_anchors: Scores = []
 
     @property
     def proposal(self) -> Proposal:
@@ -92,9 +100,18 @@ def same_value(field: Field, one: str, other: str) -> bool:
     return one == other
 
 
-def mention_targets(example: Example, catalogue: Catalogue) -> list[tuple[float, float]]:
-    """(about, exact) for each mention, from the report's labels; NaN where they do not say."""
-    return [_target(mention, example, catalogue) for mention in example.proposal.all_mentions()]
+def mention_targets(example: Example, catalogue: Catalogue, anchors: Scores) -> Scores:
+    """From the report's labels, and NaN where they do not say. In an agreed field, the anchors."""
+    mentions = example.proposal.all_mentions()
+    targets = [_target(mention, example, catalogue) for mention in mentions]
+    for row, (mention, labelled, kept) in enumerate(zip(mentions, targets, anchors)):
+        fields = (SIZES if mention.measurement else mention.field, mention.field)
+        about, exact = (
+            anchor if field in example.agreed and not isnan(label) else label
+            for field, label, anchor in zip(fields, labelled, kept)
+        )
+        targets[row] = (about, exact)
+    return targets
 
 
 def is_lesion_size(mention: Mention, example: Example) -> float:

@@ -27,6 +27,7 @@ class Question(Struct):
     choices: Sequence[Choice]
     right: list[int]  # Positions in `choices`, the main answer first.
     weight: float
+    agreed: bool  # Already answered rightly, so the present probabilities are the target.
 
 
 def new_combiner(choices: Sequence[Choice]) -> Combiner:
@@ -43,11 +44,19 @@ def fit_ranking(combiner: Combiner, questions: Sequence[Question], stiffness: St
     main = torch.tensor([question.right[:1] for question in questions])
     weights = torch.tensor([question.weight for question in questions])
 
-    def loss() -> Tensor:
+    agreed = torch.tensor([question.agreed for question in questions])
+
+    def log_probabilities() -> Tensor:
         scores = torch.full(offered.shape, -1e4).masked_scatter(offered, combiner(features, tags))
-        logs = scores.log_softmax(1)
+        return scores.log_softmax(1)
+
+    present = log_probabilities().detach().exp()
+
+    def loss() -> Tensor:
+        logs = log_probabilities()
         any_right = logs.masked_fill(~right, -1e4).logsumexp(1)
-        return -weights @ torch.lerp(any_right, logs.gather(1, main)[:, 0], _MAIN_CODE_SHARE)
+        labelled = torch.lerp(any_right, logs.gather(1, main)[:, 0], _MAIN_CODE_SHARE)
+        return -weights @ torch.where(agreed, (present * logs).sum(1), labelled)
 
     minimise(combiner, loss, stiffness)
 
@@ -55,8 +64,11 @@ def fit_ranking(combiner: Combiner, questions: Sequence[Question], stiffness: St
 def fit_accepting(combiner: Combiner, questions: Sequence[Question], stiffness: Stiffness) -> None:
     """Each choice stands alone, and is either right or not."""
     features, tags = combiner.encode([choice for q in questions for choice in q.choices])
-    rows = [(float(n in q.right), q.weight) for q in questions for n in range(len(q.choices))]
-    targets, weights = torch.tensor(rows).T
+    rows = [
+        (float(n in q.right), q.weight, q.agreed) for q in questions for n in range(len(q.choices))
+    ]
+    labels, weights, agreed = torch.tensor(rows).T
+    targets = torch.where(agreed > 0, combiner(features, tags).detach().sigmoid(), labels)
 
     def loss() -> Tensor:
         logits = combiner(features, tags)

@@ -57,7 +57,12 @@ def fit_deciders(model: Model, cases: list[Case], proposer: Proposer) -> None:
 
     sizes = {e: size_choices(e.proposal, site_of[e]) for e in examples}
     questions = [
-        Question(sizes[e], [n for n, m in enumerate(measured) if is_lesion_size(m, e)], e.weight)
+        Question(
+            sizes[e],
+            [n for n, m in enumerate(measured) if is_lesion_size(m, e)],
+            e.weight,
+            SIZES in e.agreed,
+        )
         for e in examples
         if e.sizes is not None and (measured := e.proposal.mentions[Field.TUMOR_SIZE])
     ]
@@ -71,7 +76,14 @@ def fit_deciders(model: Model, cases: list[Case], proposer: Proposer) -> None:
             choices, _ = histology_choices(example.proposal, site, catalogue, learned)
             histology = best_of(model.combiner(Field.HISTOLOGY).rank(choices))
             choice = reportability_choice(example.proposal, site, histology)
-            questions.append(Question([choice], [0] if example.reportable else [], example.weight))
+            questions.append(
+                Question(
+                    [choice],
+                    [0] if example.reportable else [],
+                    example.weight,
+                    REPORTABLE in example.agreed,
+                )
+            )
     _fit(model, REPORTABLE, questions)
     _fit_forest(model, [case for case in cases if case.status and case.examples], sizes)
 
@@ -112,7 +124,9 @@ def _fit_field(
         ]
         if labels and right:
             listed = [position for position in right if offered[position].code != UNLISTED]
-            questions.append(Question(offered, listed or right, example.weight))
+            questions.append(
+                Question(offered, listed or right, example.weight, field in example.agreed)
+            )
     _fit(model, field, questions)
     return {
         example: example.code(field) or best_of(model.combiner(field).rank(offered))

@@ -24,7 +24,11 @@ def fit_skim(
 ) -> None:
     """Unless told, new votes are fitted loosely and existing ones are held firmly."""
     features = np.vstack([skim_features(e.proposal, e.proposal.all_mentions()) for e in examples])
-    rows = [(*target, e.weight) for e in examples for target in mention_targets(e, catalogue)]
+    rows = [
+        (*target, e.weight)
+        for e in examples
+        for target in mention_targets(e, catalogue, e.skim_anchors)
+    ]
     table = np.array(rows, np.float32).reshape(-1, 3)
     weights, targets = table[:, 2:] * ~np.isnan(table[:, :2]), np.nan_to_num(table[:, :2])
 

@@ -82,7 +82,7 @@ def lesson_from(case: Case, model: Model, catalogue: Catalogue, quantities: bool
 def _tag_targets(example: Example, windows: Windows, catalogue: Catalogue) -> list[TagTarget]:
     targets = []
     for mention, values in zip(
-        example.proposal.all_mentions(), mention_targets(example, catalogue)
+        example.proposal.all_mentions(), mention_targets(example, catalogue, example.anchors)
     ):
         if places := places_of(mention, windows):
             tag, weight = 2 * LEARNED_FIELDS.index(mention.field), _TAG_WEIGHTS[mention.field]

@@ -29,6 +29,7 @@ from annotator.suggesting.model_files import (
 )
 from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.suggester import Suggester
+from annotator.training.anchoring import anchor
 from annotator.training.answers import Answer, answers_of
 from annotator.training.disputes import disputed_labels
 from annotator.training.encoders import new_network
@@ -77,6 +78,7 @@ def retrain(
         stages.counter("Looking for house rules", 0.03, 0.12, learned),
     )
     drop_overruled(replay + regression, learned, ours, model, proposer)
+    anchor(model, learned, ours, replay)
 
     warm_up: list[Case] = []
     if settings.base_encoder:

@@ -11,6 +11,7 @@ from annotator.suggesting.model import Model
 from annotator.suggesting.model_files import bundled_files, bundled_manifest
 from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.suggester import Suggester
+from annotator.training.anchoring import anchor
 from annotator.training.answers import Answer, answers_of
 from annotator.training.examples import case_from
 from annotator.training.experiments.items import Item, OnShare
@@ -52,6 +53,7 @@ class OurModel:
         patients = {case.patient for case in cases}
         answers = [answer for answer in bundled if answer.patient in patients]
         drop_overruled(replay, cases, answers, model, self._proposer)
+        anchor(model, cases, answers, replay)
         plan = plan_for(RetrainSettings(seed=seed))
         fit(model, cases + replay, [], self._proposer, plan, lambda _, share: done(share))
         return Suggester(model.to_files(bundled_manifest()), self._vocabulary)

@@ -50,7 +50,7 @@ class CodesPanel(Panel):
     def __init__(self, review: Review, viewer: Viewer) -> None:
         super().__init__(review, viewer)
         self.slots: dict[Place, Slot] = {}
-        self.place = REPORTABILITY
+        self.place: Place = REPORTABILITY
         self.cells: dict[Place, Cell] = {}
         self._cards: list[TumourCard] = []
         self._starting = False
