@@ -2,7 +2,7 @@
 
 import os
 
-_FIXED_SECONDS, _SECONDS_A_CASE = 45, 0.3  # On two cores.
+_FIXED_SECONDS, _SECONDS_A_CASE = 30, 0.3  # On two cores.
 
 
 def expected_seconds(cases: int) -> float:

@@ -8,6 +8,7 @@ from copy import deepcopy
 
 from annotator.domain.fields import Field
 from annotator.suggesting.decide.reportability import NO, YES
+from annotator.suggesting.decide.support import scaled_logit
 from annotator.suggesting.judge.network import REPORTABLE
 from annotator.suggesting.judge.skim import skim
 from annotator.suggesting.model import Model
@@ -19,7 +20,7 @@ from annotator.training.fit_votes import LOOSE_SKIM, fit_skim
 
 _LEAST_CORRECTIONS = 3
 _LEAST_SHARE = 0.5  # Of one answer's uses, changed to one and the same other answer.
-_CHANGED_MIND = 0.3
+_CHANGED_MIND = 0.25  # In scaled logits, so that a sure answer can be seen to waver too.
 
 
 def drop_overruled(
@@ -74,7 +75,9 @@ def _drop_overruled_sizes(
         mentions, doubts = example.proposal.mentions[Field.TUMOR_SIZE], []
         for votes in (model.skim_votes, house):
             skim(example.proposal, votes)
-            doubts.append([abs(m.skim_about - is_lesion_size(m, example)) for m in mentions])
+            doubts.append(
+                [scaled_logit(abs(m.skim_about - is_lesion_size(m, example))) for m in mentions]
+            )
         if any(after - before > _CHANGED_MIND for before, after in zip(*doubts)):
             example.sizes = None
             example.codes.pop(Field.TUMOR_SIZE, None)

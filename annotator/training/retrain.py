@@ -1,7 +1,7 @@
 """A new model version from a registry's confirmed labels, and its comparison with the old."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from zlib import crc32
 
@@ -56,14 +56,16 @@ def is_held_back(patient: str) -> bool:
 
 def retrain(
     base: ModelFiles,
-    cases: Sequence[LabelledCase],
+    cases: Iterable[LabelledCase],
     settings: RetrainSettings,
     vocabulary: LocalVocabulary,
     progress: OnProgress,
 ) -> Retrained:
     """`base` is the active model, which the result is compared with."""
     learned, held_back = _split([case_from(case) for case in cases])
-    stages = _Stages(progress, expected_seconds(len(cases)) + 60 * settings.search_minutes)
+    stages = _Stages(
+        progress, expected_seconds(len(learned + held_back)) + 60 * settings.search_minutes
+    )
     stages.report("Reading the labelled reports", 0)
     torch.manual_seed(settings.seed)
     proposer, old = Proposer(Catalogue(vocabulary)), checked_manifest(base)

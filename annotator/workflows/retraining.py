@@ -3,6 +3,7 @@
 from annotator.domain.labels import LabelledCase
 from annotator.domain.models import MIN_LABELLED_CASES, Retrained, RetrainSettings
 from annotator.domain.oversight import ModelVersion, TrainingNews
+from annotator.domain.packed_cases import PackedCases
 from annotator.domain.progress import OnProgress, Progress, ignore_progress
 from annotator.domain.review import Part
 from annotator.jobs.background import run_in_background
@@ -44,12 +45,16 @@ def news(workspace: Workspace) -> TrainingNews:
 def labelled_cases(
     workspace: Workspace, progress: OnProgress = ignore_progress
 ) -> list[LabelledCase]:
+    return list(_packed_cases(workspace, progress))
+
+
+def _packed_cases(workspace: Workspace, progress: OnProgress) -> PackedCases:
     """Read a few at a time, so that review goes on meanwhile."""
     patient_ids = workspace.run(results.labelled_patients)
-    cases: list[LabelledCase] = []
+    cases = PackedCases()
     for number, chunk in enumerate(chunks(patient_ids, 100)):
         progress(Progress("Gathering labels", number * 100, len(patient_ids)))
-        cases += workspace.run(results.labelled_cases, chunk)
+        cases.extend(workspace.run(results.labelled_cases, chunk))
     return cases
 
 
@@ -60,7 +65,7 @@ def retrain(
 ) -> ModelVersion:
     """The result is saved in one transaction at the end, and is not activated."""
     started = workspace.run(models.clock)
-    cases = labelled_cases(workspace, progress)
+    cases = _packed_cases(workspace, progress)
     base, vocabulary = model_versions.active_model(workspace)
     base = base or model_versions.files_of(workspace, "bundled")
     retrained: Retrained = run_in_background(
