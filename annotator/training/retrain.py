@@ -55,13 +55,14 @@ def is_held_back(patient: str) -> bool:
 
 
 def retrain(
-    base: ModelFiles,
+    base: ModelFiles | None,
     cases: Iterable[LabelledCase],
     settings: RetrainSettings,
     vocabulary: LocalVocabulary,
     progress: OnProgress,
 ) -> Retrained:
-    """`base` is the active model, which the result is compared with."""
+    """`base` is the active model, which the result is compared with. None is the bundled one."""
+    base = base or bundled_files()
     learned, held_back = _split([case_from(case) for case in cases])
     stages = _Stages(
         progress, expected_seconds(len(learned + held_back)) + 60 * settings.search_minutes

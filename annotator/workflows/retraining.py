@@ -67,7 +67,6 @@ def retrain(
     started = workspace.run(models.clock)
     cases = _packed_cases(workspace, progress)
     base, vocabulary = model_versions.active_model(workspace)
-    base = base or model_versions.files_of(workspace, "bundled")
     retrained: Retrained = run_in_background(
         "annotator.training.retrain:retrain", base, cases, settings, vocabulary, progress=progress
     )
