@@ -21,18 +21,36 @@ def binaries():
 class Server:
     """Has the login "owner", and a login in the group "coders" for each name given."""
 
-    def __init__(self, coders, settings="-c fsync=off"):
+    def __init__(self, coders, settings="-c fsync=off", folder=None):
+        """A `folder` that an earlier server has left is started as it is."""
         self._settings = settings
         self._numbers = count()
-        self._folder = Path(tempfile.mkdtemp(prefix="annotator-postgres-"))
+        self.folder = Path(folder or tempfile.mkdtemp(prefix="annotator-postgres-")).absolute()
         # PostgreSQL refuses to run as root.
         self._user = "postgres" if os.name == "posix" and os.geteuid() == 0 else None
-        (self._folder / "password").write_text(PASSWORD)
-        if self._user:
-            shutil.chown(self._folder, self._user)
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
+        if (self.folder / "data").exists():
+            self.start()
+        else:
+            self._create()
+        known = {name for (name,) in self.sql("SELECT rolname FROM pg_roles")}
+        for name in set(coders) - known:
+            self.sql(f"CREATE ROLE {name} LOGIN PASSWORD '{PASSWORD}' IN ROLE coders")
+
+    def write(self, name, content):
+        """A private file of the server's."""
+        (path := self.folder / name).write_text(content)
+        path.chmod(0o600)
+        if self._user:
+            shutil.chown(path, self._user)
+
+    def _create(self):
+        self.folder.mkdir(exist_ok=True)
+        if self._user:
+            shutil.chown(self.folder, self._user)
+        self.write("password", PASSWORD)
         self._run(
             "initdb",
             "-U",
@@ -46,11 +64,7 @@ class Server:
             "--no-locale",
         )
         self.start()
-        self.sql(
-            "CREATE ROLE coders",
-            f"CREATE ROLE owner LOGIN PASSWORD '{PASSWORD}'",
-            *(f"CREATE ROLE {name} LOGIN PASSWORD '{PASSWORD}' IN ROLE coders" for name in coders),
-        )
+        self.sql("CREATE ROLE coders", f"CREATE ROLE owner LOGIN PASSWORD '{PASSWORD}'")
 
     def url(self, database, user="owner"):
         return f"postgresql://{user}:{PASSWORD}@127.0.0.1:{self.port}/{database}"
@@ -85,8 +99,8 @@ class Server:
 
     def remove(self):
         self._run("pg_ctl", "stop", "-w", "-m", "immediate")
-        shutil.rmtree(self._folder)
+        shutil.rmtree(self.folder)
 
     def _run(self, program, *arguments):
-        command = [binaries() / program, "-D", self._folder / "data", *arguments]
-        subprocess.run(command, cwd=self._folder, user=self._user, check=True, capture_output=True)
+        command = [binaries() / program, "-D", self.folder / "data", *arguments]
+        subprocess.run(command, cwd=self.folder, user=self._user, check=True, capture_output=True)

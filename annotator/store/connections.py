@@ -4,7 +4,7 @@ import unicodedata
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Engine, StaticPool, create_engine, make_url, text
+from sqlalchemy import Engine, StaticPool, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlcipher3 import dbapi2 as sqlcipher
 
@@ -16,6 +16,15 @@ BUSY_SECONDS = 60
 _PLAIN_HEADER = b"SQLite format 3\0"
 _PAGE = 4096
 _NOT_A_DATABASE = 26
+_SESSION_SETTINGS = {
+    "jit": "off",  # Compiling a search takes longer than running it.
+    "work_mem": "64MB",  # Holds a million matches.
+    # The server lets go of a vanished PC's locks within a minute, instead of two hours.
+    "tcp_keepalives_idle": "20",
+    "tcp_keepalives_interval": "10",
+    "tcp_keepalives_count": "3",
+    "tcp_user_timeout": "60000",
+}
 
 
 def is_encrypted(file: Path) -> bool:
@@ -85,7 +94,7 @@ def server_engine(address: str, password: str | None = None) -> tuple[Engine, st
         engine = create_engine(
             url.set(drivername="postgresql+psycopg", password=password or url.password),
             connect_args={"connect_timeout": 10, "keepalives_idle": 20, "tcp_user_timeout": 30_000},
-            pool_size=1,
+            pool_size=3,
             pool_pre_ping=True,
             hide_parameters=True,
         )
@@ -93,9 +102,15 @@ def server_engine(address: str, password: str | None = None) -> tuple[Engine, st
         raise AnnotatorError(
             "PostgreSQL needs an optional part: pip install 'pathology-annotator[team]'"
         ) from None
+    event.listen(engine, "connect", _set_up_session)
     try:
         with engine.connect() as connection:
             return engine, connection.execute(text("SELECT session_user")).scalar_one()
     except OperationalError as error:
         cause = str(error.orig).splitlines()[0].rpartition("failed: ")[2].replace("FATAL:  ", "")
         raise ConnectionLost(f"Could not connect to the database: {cause}") from None
+
+
+def _set_up_session(connection: Any, _record: object) -> None:
+    connection.execute(";".join(f"SET {name} = '{to}'" for name, to in _SESSION_SETTINGS.items()))
+    connection.commit()

@@ -11,8 +11,6 @@ from annotator.store.codec import storable
 from annotator.store.transaction import Transaction
 
 MAX_TERMS = 20
-# Must match the index that the first migration makes. Punctuation splits words, as in FTS5.
-WORDS_ON_SERVER = "to_tsvector('simple', regexp_replace(left(text, 500000), '\\W+', ' ', 'g'))"
 
 _worklist = tables.worklist.c
 _WORD = re.compile(r"[^\W_]+")
@@ -82,14 +80,18 @@ def _has_term(tx: Transaction, term: str) -> ColumnElement[bool]:
         ways.append(_has_code(term))
     if words := _WORD.findall(term):
         # One or two letters begin too many words to be worth the wait.
-        ways.append(_worklist.reading_id.in_(_readings_with(tx, words, len(words[-1]) > 2)))
+        ways.append(_has_words(tx, words, len(words[-1]) > 2))
     return or_(false(), *ways)
 
 
-def _readings_with(tx: Transaction, words: list[str], prefix: bool) -> Any:
+def _has_words(tx: Transaction, words: list[str], prefix: bool) -> Any:
     if tx.shared:
         phrase = func.to_tsquery(literal_column("'simple'"), " <-> ".join(words) + ":*" * prefix)
-        return select(tables.readings.c.id).where(literal_column(WORDS_ON_SERVER).op("@@")(phrase))
+        stored = table("reading_words", column("id"), column("words")).c
+        # With IN, more matches than fit in the server's memory would take quadratic time.
+        found = select(stored.id).where(stored.id == _worklist.reading_id)
+        return found.where(stored.words.op("@@")(phrase)).exists()
     index = table("reading_words", column("rowid"), column("reading_words"))
     quoted = '"{}"'.format(" ".join(words)) + "*" * prefix
-    return select(index.c.rowid).where(index.c.reading_words.op("MATCH")(quoted))
+    found = select(index.c.rowid).where(index.c.reading_words.op("MATCH")(quoted))
+    return _worklist.reading_id.in_(found)

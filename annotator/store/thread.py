@@ -1,4 +1,4 @@
-"""The one thread that talks to the database."""
+"""The one thread that changes the database."""
 
 import logging
 import queue
@@ -57,7 +57,10 @@ class Store:
         *args: Arguments.args,
         **kwargs: Arguments.kwargs,
     ) -> Result:
-        if threading.current_thread() is self._thread:  # A listener would wait for itself.
+        """On a server, reading takes a connection of its own, so a slow search holds up nobody."""
+        beside = operation in READ_ONLY and self.engine.dialect.name != "sqlite"
+        # On the store's own thread, a listener would wait for itself.
+        if (beside and not self._closed) or threading.current_thread() is self._thread:
             with plain_failures():
                 return self._transact(operation, args, kwargs)
         return self.submit(operation, *args, **kwargs).result()

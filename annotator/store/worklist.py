@@ -6,7 +6,7 @@ from sqlalchemy import exists, func, select, tuple_, union_all
 
 from annotator.domain.review import Part
 from annotator.domain.worklist import TO_REVIEW, Batch, FilterChoices, Query, Row, State
-from annotator.store import claims, tables
+from annotator.store import claims, tables, tally
 from annotator.store.search import filters, matching, ordering, sort_keys, states_of
 from annotator.store.transaction import Transaction, read_only
 
@@ -31,14 +31,18 @@ def rows(tx: Transaction, query: Query, offset: int = 0, limit: int = 200) -> li
 
 @read_only
 def count(tx: Transaction, query: Query = EVERYTHING) -> int:
+    if tx.shared and not filters(tx, query):
+        totals = tally.totals(tx)
+        return sum(totals.get(state, 0) for state in set(states_of(query)))
     return tx.scalar(select(func.count()).select_from(tables.worklist).where(*matching(tx, query)))
 
 
 @read_only
 def counts(tx: Transaction, query: Query = EVERYTHING) -> dict[State, int]:
     """For every state, whichever the query names."""
-    by_state = select(_worklist.state, func.count()).where(*filters(tx, query))
-    found = dict(map(tuple, tx.all(by_state.group_by(_worklist.state))))
+    narrowed = filters(tx, query)
+    by_state = select(_worklist.state, func.count()).where(*narrowed).group_by(_worklist.state)
+    found = tally.totals(tx) if tx.shared and not narrowed else dict(map(tuple, tx.all(by_state)))
     return {state: found.get(state.value, 0) for state in State}
 
 

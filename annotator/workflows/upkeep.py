@@ -10,7 +10,7 @@ from annotator.domain.errors import AnnotatorError, Cancelled
 from annotator.domain.progress import Progress
 from annotator.domain.review import Change, ConnectionLost
 from annotator.jobs.watching import FolderWatcher
-from annotator.store import claims, history, settings
+from annotator.store import claims, history, settings, tally
 from annotator.workflows.workspace import Workspace
 
 TICK_SECONDS = 1.0
@@ -26,6 +26,7 @@ def start_upkeep(workspace: Workspace) -> list[threading.Thread]:
         (chores.watch, 2 * TICK_SECONDS),
         (chores.back_up, FIRST_BACKUP_SECONDS),
         (lambda: workspace.run(claims.renew), claims.CLAIM_SECONDS / 5),
+        (lambda: workspace.run(tally.fold), 60),
     ]
     threads = [
         threading.Thread(target=_repeat, args=(workspace, *entry), name="upkeep", daemon=True)

@@ -10,8 +10,8 @@ from annotator.ui.background import Lane
 from annotator.ui.review import Review
 from annotator.ui.widgets import tooltip
 from annotator.ui.worklist.rows import finding_of, title_of_row
+from annotator.workflows.listing import PAGE
 
-PAGE = 100
 KEPT_PAGES = 20
 
 Index = QModelIndex | QPersistentModelIndex

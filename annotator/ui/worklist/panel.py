@@ -1,6 +1,5 @@
 """The worklist: search, state, order and filters, above the rows that match."""
 
-from dataclasses import dataclass
 from itertools import chain
 
 from msgspec.structs import replace
@@ -14,7 +13,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from annotator.domain.worklist import OPEN_STATES, FilterChoices, Query, Row, State
+from annotator.domain.worklist import OPEN_STATES, FilterChoices, Query, State
 from annotator.store import worklist
 from annotator.ui import theme
 from annotator.ui.background import Lane
@@ -32,9 +31,9 @@ from annotator.ui.widgets import (
 )
 from annotator.ui.wording import counted, sentence
 from annotator.ui.worklist.filters import ORDERS, Changes, Choice, Filters, unfiltered
-from annotator.ui.worklist.model import PAGE, WorklistModel
+from annotator.ui.worklist.model import WorklistModel
 from annotator.ui.worklist.rows import RowDelegate
-from annotator.workflows.workspace import Workspace
+from annotator.workflows.listing import Listing, list_reports
 
 VIEWS: dict[str, tuple[State, ...]] = {"All reports": (), "To review": OPEN_STATES} | {
     sentence(state): (state,) for state in State if state is not State.TO_REVIEW
@@ -42,15 +41,6 @@ VIEWS: dict[str, tuple[State, ...]] = {"All reports": (), "To review": OPEN_STAT
 TYPING_MS = 120
 # While an import runs, changes come many a second.
 NEWS_MS = 250
-
-
-@dataclass(frozen=True)
-class Listing:
-    query: Query
-    count: int
-    counts: dict[State, int]
-    position: int | None
-    pages: dict[int, list[Row]]
 
 
 class WorklistPanel(QFrame):
@@ -64,6 +54,7 @@ class WorklistPanel(QFrame):
         self.counts: dict[State, int] | None = None
         self._loading = self._stale = self._follow = self._placing = False
         self._selected: list[int] = []
+        self._rest = 0.0
 
         self.search = line_edit("Search all reports", "Search reports")
         self.search.setClearButtonEnabled(True)
@@ -101,8 +92,8 @@ class WorklistPanel(QFrame):
 
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._typing.timeout.connect(self._take_search)
-        self._news = QTimer(self, singleShot=True, interval=NEWS_MS)
-        self._news.timeout.connect(self.reload)
+        self._news = QTimer(self, singleShot=True)
+        self._news.timeout.connect(self._take_news)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.search.returnPressed.connect(self._finish_search)
         self.views.activated.connect(lambda: self._narrow(self.views.changes))
@@ -159,7 +150,7 @@ class WorklistPanel(QFrame):
 
     def note_change(self) -> None:
         if not self._news.isActive():
-            self._news.start()
+            self._news.start(max(NEWS_MS, round(1000 * self._rest)))
 
     def reload(self) -> None:
         """At most one query is under way; a newer wish waits for it and then runs once."""
@@ -168,6 +159,7 @@ class WorklistPanel(QFrame):
         if workspace is None or self._loading:
             return
         self._loading = True
+        self._news.stop()
         sought = view.id if view and self._follow else None
         top, self._follow = max(self.table.rowAt(0), 0), False
 
@@ -176,8 +168,14 @@ class WorklistPanel(QFrame):
             self._review.notices.report(error)
 
         self._review.background.run(
-            lambda: _listing(workspace, query, sought, top), self._show, failed, Lane.LISTS
+            lambda: list_reports(workspace, query, sought, top), self._show, failed, Lane.LISTS
         )
+
+    def _take_news(self) -> None:
+        if self._loading:  # Running again straight after it would leave the database no rest.
+            self.note_change()
+        else:
+            self.reload()
 
     def _make_table(self) -> QTableView:
         # A list view would lay out every row; a table of one column touches only those in view.
@@ -200,7 +198,7 @@ class WorklistPanel(QFrame):
         return table
 
     def _show(self, listing: Listing) -> None:
-        self._loading, self.counts = False, listing.counts
+        self._loading, self.counts, self._rest = False, listing.counts, listing.rest
         if listing.query == self._review.query:
             self._placing = True
             self.model.show_rows(listing.query, listing.count, listing.pages)
@@ -311,12 +309,3 @@ class WorklistPanel(QFrame):
 
     def _widen(self) -> None:
         self.set_query(replace(self._review.query, states=()))
-
-
-def _listing(workspace: Workspace, query: Query, sought: int | None, top: int) -> Listing:
-    position = None if sought is None else workspace.run(worklist.position, query, sought)
-    around = top if position is None else position
-    numbers = {max(around - 20, 0) // PAGE, (around + 30) // PAGE}
-    pages = {n: workspace.run(worklist.rows, query, n * PAGE, PAGE) for n in sorted(numbers)}
-    count, counts = workspace.run(worklist.count, query), workspace.run(worklist.counts)
-    return Listing(query, count, counts, position, pages)

@@ -20,10 +20,30 @@ _FILE_EXTRAS = (
     END""",
 )
 
-# The server itself refuses an event under another's name, and lets only the owner delete one.
 _SERVER_EXTRAS = (
-    """CREATE INDEX reading_words ON readings USING gin
-    (to_tsvector('simple', regexp_replace(left(text, 500000), '\\W+', ' ', 'g')))""",
+    # Stored, because an index on an expression parses each report again to check a phrase.
+    """CREATE TABLE reading_words
+    (id integer PRIMARY KEY REFERENCES readings ON DELETE CASCADE, words tsvector NOT NULL)""",
+    "CREATE INDEX ix_reading_words ON reading_words USING gin (words)",
+    # Punctuation splits words, as in FTS5. A tsvector holds at most 1 MB.
+    """CREATE FUNCTION index_words() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO reading_words VALUES
+        (new.id, to_tsvector('simple', regexp_replace(left(new.text, 500000), '\\W+', ' ', 'g')));
+        RETURN NULL;
+    END $$""",
+    """CREATE TRIGGER reading_added AFTER INSERT ON readings
+    FOR EACH ROW EXECUTE FUNCTION index_words()""",
+    # See store/tally.py. Rows of the worklist are replaced, never updated.
+    "CREATE TABLE tally (state text NOT NULL, reports bigint NOT NULL)",
+    """CREATE FUNCTION keep_tally() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO tally SELECT state, count(*) * TG_ARGV[0]::integer FROM changed GROUP BY state;
+        RETURN NULL;
+    END $$""",
+    """CREATE TRIGGER listed AFTER INSERT ON worklist REFERENCING NEW TABLE AS changed
+    EXECUTE FUNCTION keep_tally('1')""",
+    """CREATE TRIGGER unlisted AFTER DELETE ON worklist REFERENCING OLD TABLE AS changed
+    EXECUTE FUNCTION keep_tally('-1')""",
+    # The server itself refuses an event under another's name, and lets only the owner delete one.
     "ALTER TABLE events ENABLE ROW LEVEL SECURITY",
     "CREATE POLICY read_all ON events FOR SELECT USING (true)",
     "CREATE POLICY add_own ON events FOR INSERT WITH CHECK (coder = session_user)",
