@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,43 @@ from annotator.reading.limits import check_size
 _HOUSEKEEPING = {"thumbs.db", "desktop.ini", "__macosx", "$recycle.bin"}
 
 
+class FileChanged(Exception):
+    """The file on disk is gone, or is no longer the one that was loaded."""
+
+
+class OnDisk(Struct, frozen=True):
+    """Where a file's bytes came from, so that workers need not each be sent a copy."""
+
+    path: Path
+    stamp: tuple[int, ...]
+
+    @contextmanager
+    def unchanged(self) -> Iterator[Path]:
+        """Raises FileChanged in place of whatever came of reading some other file."""
+        self._check()
+        try:
+            yield self.path
+        finally:
+            self._check()
+
+    def _check(self) -> None:
+        with suppress(OSError):
+            if _stamp(self.path.stat()) == self.stamp:
+                return
+        raise FileChanged
+
+
+def _stamp(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
 class InputFile(Struct, frozen=True):
     name: str
     data: bytes = b""
     password: str | None = None
     tag: Any = None  # The caller's own, handed back with the result.
     error: UnreadableFile | None = None
+    on_disk: OnDisk | None = None
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -49,7 +81,8 @@ def load_file(path: Path, password: str | None = None, tag: Any = None) -> Input
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableFile("it is not an ordinary file")
         check_size(status.st_size)
-        return InputFile(name, path.read_bytes(), password, tag)
+        on_disk = OnDisk(path.absolute(), _stamp(status))
+        return InputFile(name, path.read_bytes(), password, tag, on_disk=on_disk)
     except FileNotFoundError:
         error = UnreadableFile("there is no such file or folder")
     except OSError as problem:

@@ -10,17 +10,19 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from annotator.domain.errors import AnnotatorError, Cancelled, DamagedModel, UnreadableFile
 from annotator.domain.progress import OnProgress, Progress
 from annotator.domain.reading import Reading
 from annotator.domain.suggestion import Suggestion
 from annotator.jobs import reading_tasks
-from annotator.jobs.inputs import InputFile
+from annotator.jobs.inputs import FileChanged, InputFile, OnDisk
 from annotator.jobs.model_worker import ModelWorker
 from annotator.jobs.pool import Pool, PoolLost, WorkerLost, WorkerTimedOut
-from annotator.jobs.reading_tasks import Opened, page_ranges, seconds_for
-from annotator.reading.formats import Format, sniff
+from annotator.jobs.reading_tasks import Opened, Source, page_ranges, seconds_for
+from annotator.reading.assembly import with_words
+from annotator.reading.formats import Format, is_paged, sniff
 from annotator.reading.page_text import PageText
 from annotator.reading.plain_text import read_text
 
@@ -30,6 +32,7 @@ BATCH_CHARACTERS = 50_000  # Enough to batch well, and short enough not to keep 
 _BATCH_REPORTS = 16
 _WHOLE_FILE_PAGES = 6
 _LOCAL_TEXT_BYTES = 200_000  # Reading less here is quicker than sending it to a worker.
+_SENT_BYTES = 2_000_000  # Workers read a larger scan from its disk, a page at a time.
 _TICK_SECONDS = 0.15
 
 
@@ -48,6 +51,7 @@ class FileResult(Struct, frozen=True):
 class _Work:
     file: InputFile
     original: bytes
+    on_disk: OnDisk | None = None
     opened: Opened = field(default_factory=Opened)
     pages: dict[int, PageText] = field(default_factory=dict)
     readings: list[Reading] = field(default_factory=list)
@@ -55,11 +59,15 @@ class _Work:
     share_done: float = 0.0
     model_retried: bool = False
 
+    @property
+    def source(self) -> Source:
+        return self.on_disk or self.original
+
 
 @dataclass
 class _ReadingStep:
     work: _Work
-    task: Callable[[], Any]
+    task: Callable[[Source], Callable[[], Any]]  # Made when it starts, from the source then.
     pages: int
     then: Callable[[Any], None]
     retried: bool = False
@@ -135,7 +143,8 @@ class Pipeline:
         try:
             if file.error:
                 raise file.error
-            if sniff(file.data, file.name) is Format.TEXT and len(file.data) < _LOCAL_TEXT_BYTES:
+            kind = sniff(file.data, file.name)
+            if kind is Format.TEXT and len(file.data) < _LOCAL_TEXT_BYTES:
                 self._opened(work, Opened([read_text(file.data, self._layout)]))
                 return
         except UnreadableFile as error:
@@ -144,9 +153,11 @@ class Pipeline:
         if not self._warmed:
             self._warmed = True
             self._model.warm_up()
+        if is_paged(kind) and len(file.data) > _SENT_BYTES:
+            work.on_disk = file.on_disk
         # With too few files left to fill the workers, they share the pages of one.
         whole = _WHOLE_FILE_PAGES if files_to_come >= self._readers.size else 1
-        task = partial(reading_tasks.open_file, file.data, file.name, file.password, whole)
+        task = _on_source(reading_tasks.open_file, file.name, file.password, whole)
         self._to_read.append(_ReadingStep(work, task, whole, partial(self._opened, work)))
 
     def _opened(self, work: _Work, opened: Opened) -> None:
@@ -155,8 +166,8 @@ class Pipeline:
         work.readings = opened.readings
         self._to_suggest.extend((work, number) for number in range(len(work.readings)))
         if opened.page_count:
-            for numbers in page_ranges(opened.page_count, len(work.original), self._readers.size):
-                task = partial(reading_tasks.read_range, work.original, numbers)
+            for numbers in page_ranges(opened.page_count, work.source, self._readers.size):
+                task = _on_source(reading_tasks.read_range, work.file.password, numbers)
                 then = partial(self._range_read, work, numbers)
                 self._to_read.append(_ReadingStep(work, task, len(numbers), then))
 
@@ -164,16 +175,23 @@ class Pipeline:
         work.pages.update(zip(numbers, pages))
         work.share_done = 0.9 * len(work.pages) / work.opened.page_count
         if len(work.pages) == work.opened.page_count:
-            ordered = [work.pages.pop(number) for number in sorted(work.pages)]
-            task = partial(reading_tasks.join_ranges, ordered, work.opened.warnings)
-            self._to_read.appendleft(_ReadingStep(work, task, 6, partial(self._opened, work)))
+            # The words' boxes stay here: they are most of a reading, and joining needs none.
+            texts = [replace(work.pages[number], words=()) for number in sorted(work.pages)]
+            task = partial(reading_tasks.join_ranges, texts, work.opened.warnings)
+            then = partial(self._joined, work)
+            self._to_read.appendleft(_ReadingStep(work, lambda _: task, 6, then))
+
+    def _joined(self, work: _Work, reading: Reading) -> None:
+        words = (work.pages.pop(number).words for number in sorted(work.pages))
+        self._opened(work, Opened([with_words(reading, words)]))
 
     def _start_reading(self) -> None:
         while self._to_read and len(self._reading) < 2 * self._readers.size:
             step = self._to_read.popleft()
             if step.work in self._in_flight:
                 timeout = seconds_for(step.pages, step.work.original)
-                self._reading[self._watch(self._readers.submit(step.task, timeout))] = step
+                future = self._readers.submit(step.task(step.work.source), timeout)
+                self._reading[self._watch(future)] = step
 
     def _start_suggesting(self) -> None:
         workers = self._model.pool.size
@@ -226,6 +244,9 @@ class Pipeline:
             return
         if error is None:
             step.then(future.result())
+        elif isinstance(error, FileChanged):  # Or the worker is on another machine.
+            step.work.on_disk = None
+            self._to_read.appendleft(step)
         elif type(error) is WorkerLost and not step.retried:
             step.retried = True  # Something else may have killed the worker.
             self._to_read.appendleft(step)
@@ -263,6 +284,10 @@ class Pipeline:
         self._results.append(
             FileResult(work.file, work.original, tuple(work.readings), ordered, error, model_error)
         )
+
+
+def _on_source(task: Callable[..., Any], *rest: Any) -> Callable[[Source], Callable[[], Any]]:
+    return lambda source: partial(task, source, *rest)
 
 
 def _progress(done: float, total: int, elapsed: float) -> Progress:

@@ -2,18 +2,28 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from annotator.domain.reading import Reading
+from annotator.jobs.inputs import OnDisk
 from annotator.jobs.lifetime import become_worker
 from annotator.reading.formats import is_paged, sniff
 from annotator.reading.page_text import PageText
 
+if TYPE_CHECKING:
+    from annotator.reading.document import Document
+
 MEMORY_LIMIT = 2_000_000_000
 _BYTES_A_PAGE = 2_000_000
+_MOST_RANGES = 64
 _FILE_SECONDS = 30
 _PAGE_SECONDS = 15
+
+Source = bytes | OnDisk
 
 
 class Opened(Struct, frozen=True):
@@ -41,10 +51,12 @@ def seconds_for(pages: int, data: bytes) -> float:
     return _FILE_SECONDS + _PAGE_SECONDS * pages + len(data) / 1e6
 
 
-def page_ranges(page_count: int, size: int, workers: int) -> list[range]:
-    """The file travels with each range, so a larger file gets longer ranges."""
+def page_ranges(page_count: int, source: Source, workers: int) -> list[range]:
+    """Each range opens the file anew, and may be sent all of it: a larger one gets longer ones."""
     share = -(-page_count // workers)
-    length = min(share, max(1 if share <= 4 else 4, size // _BYTES_A_PAGE))
+    sent = len(source) if isinstance(source, bytes) else 0
+    worthwhile = max(sent // _BYTES_A_PAGE, page_count // max(_MOST_RANGES, 4 * workers))
+    length = min(share, max(1 if share <= 4 else 4, worthwhile))
     return [range(page_count)[start : start + length] for start in range(0, page_count, length)]
 
 
@@ -54,31 +66,40 @@ def warm_up() -> None:
     prepare()
 
 
-def open_file(data: bytes, name: str, password: str | None, whole_up_to: int) -> Opened:
+def open_file(source: Source, name: str, password: str | None, whole_up_to: int) -> Opened:
     from annotator.reading.files import read_document, read_file
-    from annotator.reading.opening import open_document
 
-    if not is_paged(sniff(data, name)):
-        return Opened(read_file(data, name, password))
-    with open_document(data, password) as document:
+    if isinstance(source, bytes) and not is_paged(sniff(source, name)):
+        return Opened(read_file(source, name, password))
+    with _document(source, password) as document:
         unlocked = document.unlocked()
         if document.page_count <= whole_up_to:
             return Opened([read_document(document)], unlocked=unlocked)
         return Opened([], document.page_count, document.warnings, unlocked)
 
 
-def read_range(data: bytes, numbers: range) -> list[PageText]:
+def read_range(source: Source, password: str | None, numbers: range) -> list[PageText]:
     from annotator.reading.files import read_pages
-    from annotator.reading.opening import open_document
 
-    with open_document(data) as document:
+    with _document(source, password) as document:
         return read_pages(document, numbers)
 
 
-def join_ranges(pages: list[PageText], warnings: tuple[str, ...]) -> Opened:
+@contextmanager
+def _document(source: Source, password: str | None) -> Iterator["Document"]:
+    from annotator.reading.opening import open_document
+
+    with (
+        nullcontext(source) if isinstance(source, bytes) else source.unchanged() as file,
+        open_document(file, password) as document,
+    ):
+        yield document
+
+
+def join_ranges(pages: list[PageText], warnings: tuple[str, ...]) -> Reading:
     from annotator.reading.assembly import assemble
 
-    return Opened([assemble(pages, warnings)])
+    return assemble(pages, warnings)
 
 
 def reread(data: bytes, reading: Reading, page: int, rotation: int) -> Reading:

@@ -18,25 +18,31 @@ _PAGE_WARNINGS = {
 
 def assemble(parts: Sequence[PageText], warnings: tuple[str, ...] = ()) -> Reading:
     pages: list[Page] = []
-    words: list[Word] = []
     start = 0
-    for number, part in enumerate(parts):
+    for part in parts:
         end = start + len(part.text)
         pages.append(
             Page(start, end, part.width, part.height, part.source, part.rotation, part.legibility)
         )
-        words += _shifted(part.words, start, number)
         start = end
     text = "".join(part.text for part in parts)
     identity, doubts = find_identity(text, pages)
-    return Reading(
+    reading = Reading(
         text,
         tuple(pages),
-        tuple(words),
-        identity,
+        identity=identity,
         furniture=find_furniture(text, pages),
         warnings=(*warnings, *_legibility_warnings(pages), *doubts),
     )
+    return with_words(reading, (part.words for part in parts))
+
+
+def with_words(reading: Reading, by_page: Iterable[Iterable[Word]]) -> Reading:
+    """`by_page` has each page's words, with offsets that count from the start of that page."""
+    words: list[Word] = []
+    for number, (page, on_it) in enumerate(zip(reading.pages, by_page)):
+        words += _shifted(on_it, page.start, number)
+    return replace(reading, words=tuple(words))
 
 
 def pages_of(reading: Reading) -> list[PageText]:

@@ -16,6 +16,7 @@ class Format(Enum):
     HL7 = "HL7"
 
 
+HEAD_BYTES = 2048  # Enough to tell any format.
 _IMAGE_SUFFIXES = (".tif", ".tiff", ".png", ".jpg", ".jpeg")
 SUFFIXES = (".pdf", *_IMAGE_SUFFIXES, ".txt", ".docx", ".hl7")
 
@@ -39,7 +40,7 @@ def is_paged(kind: Format) -> bool:
 
 def sniff(data: bytes, name: str = "") -> Format:
     check_size(len(data))
-    head, suffix = data[:2048], PurePath(name).suffix.lower()
+    head, suffix = data[:HEAD_BYTES], PurePath(name).suffix.lower()
     if head.startswith(_IMAGE_STARTS):
         return Format.IMAGE
     if _HL7.match(head.replace(b"\0", b"")):

@@ -5,6 +5,7 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from PIL import ExifTags, Image, ImageOps
 
@@ -21,9 +22,10 @@ _KEPT_PIXELS = 5_000  # On the long side: 430 dpi on A4, more than reading or zo
 
 
 class ImageFile(Document):
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, source: bytes | Path) -> None:
         with _damage():
-            self._file = Image.open(io.BytesIO(data), formats=["TIFF", "PNG", "JPEG"])
+            file = io.BytesIO(source) if isinstance(source, bytes) else source
+            self._file = Image.open(file, formats=["TIFF", "PNG", "JPEG"])
             # Further frames of a JPEG or PNG are previews, depth maps or animation.
             self.page_count = self._count_frames() if self._file.format == "TIFF" else 1
         self._number = -1

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import pymupdf
@@ -29,9 +30,10 @@ _REPAIRED = "The PDF was damaged and has been repaired. Check that no page is mi
 
 
 class Pdf(Document):
-    def __init__(self, data: bytes, password: str | None = None) -> None:
+    def __init__(self, source: bytes | Path, password: str | None = None) -> None:
         with _damage("it is a damaged or incomplete PDF"):
-            self._pdf = pymupdf.open(stream=data, filetype="pdf")
+            given = "filename" if isinstance(source, Path) else "stream"
+            self._pdf = pymupdf.open(filetype="pdf", **{given: source})
             self._locked = bool(self._pdf.is_encrypted)
             if self._locked and not self._pdf.authenticate(password or ""):
                 wrong = "the password is wrong" if password else "it is locked with a password"

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
+from sys import intern
 
 from annotator.domain.text import Span
 from annotator.suggesting.spelling import speller
@@ -37,7 +38,8 @@ class Words:
         self.starts: list[int] = []
         self.ends: list[int] = []
         spelling = speller()
-        raw = [(t[0].lower(), *t.span()) for t in TOKEN.finditer(text, part.start, part.end)]
+        tokens = TOKEN.finditer(text, part.start, part.end)
+        raw = [(intern(t[0].lower()), *t.span()) for t in tokens]  # A long text repeats its words.
         position = 0
         while position < len(raw):
             form, start, end = raw[position]

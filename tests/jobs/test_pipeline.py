@@ -1,3 +1,5 @@
+import pickle
+import random
 from itertools import count, islice
 
 import pymupdf
@@ -6,12 +8,12 @@ import pytest
 from annotator.domain.errors import Cancelled, DamagedModel, PasswordNeeded
 from annotator.domain.fields import Field
 from annotator.jobs import pipeline, reading_tasks
-from annotator.jobs.inputs import InputFile
+from annotator.jobs.inputs import InputFile, load_file
 from annotator.jobs.page_drawer import PageDrawer
 from annotator.jobs.workers import Workers
 from annotator.reading.drawing import draw_page
 from tests.jobs.tasks import crash
-from tests.reading.forms import REPORT, lines, printed, read, scanned
+from tests.reading.forms import REPORT, lines, picture, printed, read, saved, scanned
 from tests.reading.test_every_form import FORMS
 from tests.reading.test_text_formats import MESSAGE
 
@@ -127,3 +129,44 @@ def test_the_drawing_worker_draws_what_is_asked_and_remembers_it():
             assert cropped == draw_page(data, reading, 0, 200, crop)
     finally:
         drawer.close()
+
+
+def heavy(kind, word):
+    """Nine pages, in a file too large to send to a worker with each range."""
+    pdf = printed(*(f"Sheet {number} of the {word} report" for number in range(9)))
+    if kind == "TIFF":
+        first, *rest = (picture(pdf, number).crop((0, 0, 900, 400)) for number in range(9))
+        return saved(first, kind, save_all=True, append_images=rest, dpi=(200, 200))
+    pdf.embfile_add("bulk", random.Random(0).randbytes(2_500_000))
+    locked = {"encryption": pymupdf.PDF_ENCRYPT_AES_256, "user_pw": "open"}
+    return pdf.tobytes(**(locked if kind == "locked PDF" else {}))
+
+
+@pytest.mark.parametrize("kind", ["PDF", "locked PDF", "TIFF"])
+def test_a_large_file_is_not_copied_to_each_worker(kind, workers, tmp_path, monkeypatch):
+    (path := tmp_path / "scan").write_bytes(data := heavy(kind, "colon"))
+    sent, submit = [], workers.readers.submit
+
+    def weighed(task, timeout):
+        sent.append(len(pickle.dumps(task)))
+        return submit(task, timeout)
+
+    monkeypatch.setattr(workers.readers, "submit", weighed)
+    (result,) = workers.process([load_file(path, "open")], 1)
+    assert result.readings == (read(data, password="open"),)
+    assert sum(sent) < len(data) / 100
+
+
+@pytest.mark.parametrize("change", ["removed", "replaced", "cut short"])
+def test_a_file_that_changes_while_it_is_read_is_read_as_it_was(change, workers, tmp_path):
+    (path := tmp_path / "scan.pdf").write_bytes(data := heavy("PDF", "colon"))
+    later = {"replaced": heavy("PDF", "liver"), "cut short": data[:999]}
+
+    def interfere(step):
+        if step.done and change == "removed":
+            path.unlink(missing_ok=True)
+        elif step.done:
+            path.write_bytes(later[change])
+
+    (result,) = workers.process([load_file(path)], 1, interfere)
+    assert (result.original, result.readings) == (data, (read(data),))

@@ -30,6 +30,7 @@ SECTION_FEATURES = (
 
 _LINE_BREAK = re.compile(r"\n\s*|[.;]\s+|\s{4,}")
 _LONGEST_LINE = 24
+_ROWS_AT_ONCE = 8192  # Bounds memory on a report of hundreds of pages.
 _SWITCH_COST = 5.0  # Of changing section where there is no heading.
 
 
@@ -146,7 +147,9 @@ def decide_sections(lines: Lines, votes: WordVotes, combiner: Combiner) -> tuple
     length = len(lines.words.text)
     if not lines.ranges:
         return (Section(0, length, SectionKind.OTHER),) if length else ()
-    scores = combiner(*lines.features(votes)).reshape(-1, len(KINDS)).log_softmax(1).numpy()
+    parts = zip(*(tensor.split(_ROWS_AT_ONCE) for tensor in lines.features(votes)))
+    logits = torch.cat([combiner(*part) for part in parts])
+    scores = logits.reshape(-1, len(KINDS)).log_softmax(1).numpy()
     scores *= np.array([min(1, len(line) / 6) for line in lines.ranges], np.float32)[:, None]
     for span in lines.furniture:
         scores[lines.at(span.start) : lines.at(span.end - 1) + 1] = 0
