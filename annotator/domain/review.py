@@ -88,6 +88,16 @@ class EpisodeView(Struct, frozen=True):
     edited: bool
     decision: Decision | None
     basis: str  # Changes whenever its reports or its decision do.
+    chosen: Status | None = None  # This coder's own choice, not yet confirmed.
+
+    @property
+    def status(self) -> Status | None:
+        """The one to show: the choice, else a decision that still fits, else the suggestion."""
+        if self.chosen:
+            return self.chosen
+        if self.decision and not (self.edited or self.decision.recheck):
+            return self.decision.status
+        return self.suggestion.code if self.suggestion else None
 
 
 class ReportView(Struct, frozen=True):
@@ -162,6 +172,7 @@ class Step(Struct, frozen=True):
 
     action: str
     report_id: int | None  # The one to reopen.
+    outcome: str = ""  # In words, for a step that reaches beyond one report.
 
 
 class Change(Struct, frozen=True):

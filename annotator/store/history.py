@@ -83,7 +83,7 @@ def _entries(rows: Sequence[Any]) -> list[HistoryEntry]:
 def _described(row: Any) -> Iterator[FieldChange]:
     key = from_json(row.row_key)
     before, after = from_json(row.row_before or "{}"), from_json(row.row_after or "{}")
-    if row.table_name == "drafts" and row.action not in ("Edit", "Edit lesions"):
+    if row.table_name == "drafts" and row.action not in ("Edit", "Edit lesions", "Edit status"):
         return
     if row.table_name in ("decisions", "drafts"):
         old, new = _answers(key["part"], before), _answers(key["part"], after)
@@ -96,7 +96,7 @@ def _described(row: Any) -> Iterator[FieldChange]:
                 )
     elif row.table_name == "settings":
         yield FieldChange(key["name"], before.get("body", "")[:200], after.get("body", "")[:200])
-    else:
+    elif row.table_name != "batches":
         for name in sorted((after | before).keys() - _UNSHOWN):
             was, now = (_text(values.get(name)) for values in (before, after))
             yield FieldChange(_SHOWN_AS.get(name, name).replace("_", " "), was, now)

@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from annotator.domain.reading import Reading
 from annotator.domain.suggestion import Suggestion
-from annotator.store import duplicates, patients, readings, tables
+from annotator.store import batches, duplicates, patients, readings, tables
 from annotator.store.patients import GivenPatient, identity_columns
 from annotator.store.transaction import Presence, Transaction, read_only
 
@@ -21,8 +21,11 @@ class NewFile(Struct, frozen=True):
     patient: GivenPatient | None = None
 
 
-def start_batch(tx: Transaction, name: str) -> int:
-    return tx.insert_one(tables.batches, name=name, at=tx.now, coder=tx.coder)
+def start_batch(tx: Transaction, name: str, undoable: bool = False) -> int:
+    batch_id = tx.insert_one(tables.batches, name=name, at=tx.now, coder=tx.coder)
+    if undoable:
+        batches.make_undoable(tx, batch_id)
+    return batch_id
 
 
 @read_only
@@ -41,11 +44,20 @@ def wholly_deleted(tx: Transaction, sha256: str) -> list[int]:
     return [row.id for row in rows if row.presence == Presence.DELETED]
 
 
+def add_again(tx: Transaction, batch_id: int, report_ids: Sequence[int]) -> None:
+    """Deleted reports whose file is imported once more come back as part of that import."""
+    batches.check_wanted(tx, batch_id)
+    tx.begin_action(batches.IMPORT, report_ids, undoable=False)
+    listed = {"presence": Presence.LISTED, "batch_id": batch_id}
+    tx.write(tables.reports, [{"id": report_id, **listed} for report_id in report_ids])
+
+
 def add_files(
     tx: Transaction, batch_id: int, files: Sequence[NewFile], compare: bool = True
 ) -> list[list[int]]:
     """The reports made from each file: none, if another process has just imported it."""
-    tx.begin_action("Import", undoable=False)
+    batches.check_wanted(tx, batch_id)
+    tx.begin_action(batches.IMPORT, undoable=False)
     made: list[list[int]] = []
     suggestions = {}
     for file in files:

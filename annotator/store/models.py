@@ -10,7 +10,7 @@ from annotator.domain.oversight import ModelVersion
 from annotator.domain.review import Origin, Part
 from annotator.store import settings, tables
 from annotator.store.codec import from_json, sha256, to_json
-from annotator.store.transaction import Transaction, read_only
+from annotator.store.transaction import RowChange, Transaction, read_only
 
 _ACTIVATED = "active models"  # Oldest first; the last is in use.
 _models, _files = tables.models.c, tables.model_files.c
@@ -106,13 +106,26 @@ def activate(tx: Transaction, version: str | None) -> None:
     if version is not None:
         _file_list(tx, version)
     if version != active(tx):
-        settings.put(tx, _ACTIVATED, [*_activated(tx)[-50:], version], "Switch model")
+        settings.put(
+            tx, _ACTIVATED, [*_activated(tx)[-50:], version], "Switch model", undoable=True
+        )
 
 
 def roll_back(tx: Transaction) -> None:
     if len(history := _activated(tx)) < 2:
         raise AnnotatorError("No other model was in use before this one.")
-    settings.put(tx, _ACTIVATED, history[:-1], "Roll the model back")
+    settings.put(tx, _ACTIVATED, history[:-1], "Roll the model back", undoable=True)
+
+
+def is_switch(change: RowChange) -> bool:
+    return change.table is tables.settings and change.key["name"] == _ACTIVATED
+
+
+def is_lost(tx: Transaction, change: RowChange) -> bool:
+    """Whether the change would bring a model that has been deleted back into use."""
+    if not (is_switch(change) and change.after):
+        return False
+    return not set(from_json(change.after["body"])) <= {None, *tx.column(select(_models.version))}
 
 
 def remove(tx: Transaction, version: str) -> None:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
 from sqlalchemy import select
 
 from annotator.domain.colorectal import Lesion, Status
+from annotator.domain.colorectal_rules import status_of
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.labels import Labels
 from annotator.domain.review import Conflict, EpisodeView, Origin, Part, Seen, overlaid, part_of
@@ -106,17 +108,25 @@ def unflag(tx: Transaction, report_id: int) -> None:
 
 
 def edit_lesions(tx: Transaction, report_id: int, lesions: Sequence[Lesion] | None) -> EpisodeView:
-    """Keeps the table of the report's episode as a draft. None drops the draft."""
+    """Keeps the table of the report's episode as a draft. None drops the draft.
+
+    A status that was chosen stays, unless the edit changes what the table gives.
+    """
     tx.begin_action("Edit lesions", [report_id])
-    patient, report = load_report(tx, report_id)
-    episode = _episode(patient, report)
-    _drop_lesion_drafts(tx, episode)
-    if lesions is not None:
-        body = signing.checked_json(
-            StatusBody(None, tuple(lesions), episode.reading_ids), StatusBody
-        )
-        tx.write(tables.drafts, [_draft_key(tx, report_id, Part.STATUS) | {"body": body}])
+    episode = _episode(*load_report(tx, report_id))
+    before, table = views.episode_view(episode, tx.coder), None if lesions is None else (*lesions,)
+    stays = table is not None and status_of(table).code is status_of(before.lesions).code
+    _keep_status_draft(tx, report_id, episode, before.chosen if stays else None, table)
     return views.episode_view(_episode(*load_report(tx, report_id)), tx.coder)
+
+
+def choose_status(tx: Transaction, report_id: int, status: Status) -> None:
+    """Keeps it as a draft, unless it is what the episode would show anyway."""
+    tx.begin_action("Edit status", [report_id])
+    episode = _episode(*load_report(tx, report_id))
+    shown = views.episode_view(episode, tx.coder)
+    chosen = None if status is replace(shown, chosen=None).status else status
+    _keep_status_draft(tx, report_id, episode, chosen, shown.lesions if shown.edited else None)
 
 
 def confirm_status(
@@ -133,7 +143,7 @@ def confirm_status(
     if lesions is None and (episode.lesions or episode.edited or episode.suggestion):
         lesions = episode.lesions
     tx.write(tables.decisions, signing.status_rows(tx, current, status, lesions, Origin.PERSON))
-    _drop_lesion_drafts(tx, current)
+    _keep_status_draft(tx, episode.id, current, None, None)
 
 
 def _sign(
@@ -195,8 +205,20 @@ def _episode(patient: PatientRecord, report: ReportRecord) -> EpisodeRecord:
     raise Conflict("This report has been deleted. Restore it first.")
 
 
-def _drop_lesion_drafts(tx: Transaction, episode: EpisodeRecord) -> None:
-    tx.remove(tables.drafts, [_draft_key(tx, r.id, Part.STATUS) for r in episode.reports])
+def _keep_status_draft(
+    tx: Transaction,
+    report_id: int,
+    episode: EpisodeRecord,
+    status: Status | None,
+    lesions: tuple[Lesion, ...] | None,
+) -> None:
+    """A coder has one for the whole episode, or none if there is nothing to keep."""
+    holder = report_id if status or lesions is not None else None
+    others = (report.id for report in episode.reports if report.id != holder)
+    tx.remove(tables.drafts, [_draft_key(tx, other, Part.STATUS) for other in others])
+    if holder:
+        body = signing.checked_json(StatusBody(status, lesions, episode.reading_ids), StatusBody)
+        tx.write(tables.drafts, [_draft_key(tx, holder, Part.STATUS) | {"body": body}])
 
 
 def _draft_key(tx: Transaction, report_id: int, part: Part) -> Values:

@@ -20,10 +20,12 @@ def get(tx: Transaction, name: str, default: Any = None, kind: Any = Any) -> Any
     return default if body is None else from_json(body, kind)
 
 
-def put(tx: Transaction, name: str, value: Any, action: str = "Change a setting") -> None:
-    """Audited, but not undone: Ctrl+Z at the desk must not switch a model or a lock."""
+def put(
+    tx: Transaction, name: str, value: Any, action: str = "Change a setting", undoable: bool = False
+) -> None:
+    """Audited, but by default not undone: Ctrl+Z at the desk must not lift a lock."""
     if get(tx, name) != from_json(to_json(value)):
-        tx.begin_action(action, undoable=False)
+        tx.begin_action(action, undoable=undoable)
         tx.write(tables.settings, [{"name": name, "body": to_json(value)}])
 
 

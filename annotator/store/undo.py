@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import select
 
 from annotator.domain.review import Conflict, Step
-from annotator.store import tables
+from annotator.store import batches, models, tables
 from annotator.store.codec import from_json
 from annotator.store.transaction import RowChange, Stack, Transaction, read_only
 
@@ -41,12 +41,16 @@ def _replay(tx: Transaction, stack: Stack) -> Step | None:
         return None
     undoing = stack is Stack.DONE
     verb = "Undo" if undoing else "Redo"
-    changes = _changes_of(tx, event.id)
+    action, changes = f"{verb}: {event.action}", _changes_of(tx, event.id)
+    mark = tables.events.update().where(_events.id == event.id)
+    replayed = mark.values(stack=(Stack.UNDONE if undoing else Stack.DONE).value)
+    if changes and changes[0].table is tables.batches:
+        tx.execute(replayed)
+        return Step(event.action, None, _replay_import(tx, changes[0].key["id"], action, undoing))
     if undoing:
         changes = [c._replace(before=c.after, after=c.before) for c in reversed(changes)]
     ids = [event.report_id, *(change.report_id for change in changes)]
-    tx.begin_action(f"{verb}: {event.action}", [i for i in ids if i is not None], undoable=False)
-    mark = tables.events.update().where(_events.id == event.id)
+    tx.begin_action(action, [i for i in ids if i is not None], undoable=False)
     if not _still_applies(tx, changes):
         # It leaves the stack, or it would block every step behind it for good.
         tx.execute(mark.values(stack=(Stack.NONE if undoing else Stack.ABANDONED).value))
@@ -55,8 +59,22 @@ def _replay(tx: Transaction, stack: Stack) -> Step | None:
         )
         return None
     tx.apply(changes)
-    tx.execute(mark.values(stack=(Stack.UNDONE if undoing else Stack.DONE).value))
+    tx.execute(replayed)
+    if any(map(models.is_switch, changes)):
+        return Step(event.action, None, f"Now using {models.active(tx) or 'the bundled model'}.")
     return Step(event.action, event.report_id)
+
+
+def _replay_import(tx: Transaction, batch_id: int, action: str, undoing: bool) -> str:
+    if not undoing:
+        return f"The import is back: {_reports(batches.bring_back(tx, batch_id, action))}."
+    gone, kept = batches.take_back(tx, batch_id, action)
+    spared = f" Kept {_reports(kept)} that someone has worked on." if kept else ""
+    return f"The import is undone: {_reports(gone)} moved to Deleted.{spared}"
+
+
+def _reports(count: int) -> str:
+    return f"{count:,} report{'s' * (count != 1)}"
 
 
 def _changes_of(tx: Transaction, event_id: int) -> list[RowChange]:
@@ -85,7 +103,7 @@ def _still_applies(tx: Transaction, changes: list[RowChange]) -> bool:
             if row and any(row[name] != value for name, value in (change.before or {}).items()):
                 return False
             rows[key] = None if change.after is None else (row or {}) | change.after
-    return not _strands_spans(tx, changes)
+    return not (_strands_spans(tx, changes) or any(models.is_lost(tx, c) for c in changes))
 
 
 def _strands_spans(tx: Transaction, changes: list[RowChange]) -> bool:

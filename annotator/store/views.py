@@ -104,8 +104,8 @@ def decisions_for(record: ReportRecord, coder: str) -> dict[Part, Decision]:
 
 def episode_view(record: EpisodeRecord, coder: str | None) -> EpisodeView:
     bodies = (r.draft_bodies.get((Part.STATUS, coder or "")) for r in record.reports)
-    body = next(filter(None, bodies), None)
-    edited = record.lesions_in(from_json(body, StatusBody)) if body else None
+    draft = next((from_json(body, StatusBody) for body in bodies if body), None)
+    edited = record.lesions_in(draft) if draft else None
     suggestion = record.suggestion if edited is None else status_of(edited)
     decision = record.decision
     signed = decision.lesions if decision else None
@@ -127,6 +127,8 @@ def episode_view(record: EpisodeRecord, coder: str | None) -> EpisodeView:
         edited=edited is not None,
         decision=decision,
         basis=episode_basis(record),
+        # A choice made before another report joined the episode must not hide what that one says.
+        chosen=draft.status if draft and {*draft.reading_ids} == {*record.reading_ids} else None,
     )
 
 

@@ -22,8 +22,9 @@ class Menu(StrEnum):
     WORKSPACE = "&Workspace"
     EDIT = "&Edit"
     REPORT = "&Report"
+    JUMP = "J&ump"
     VIEW = "&View"
-    MODEL = "&Model"
+    MODEL = "M&odel"
     LEAD = "&Lead"
     HELP = "&Help"
 
@@ -60,14 +61,19 @@ def key_text(keys: str) -> str:
     return native.replace("Return", "Enter")
 
 
+def set_title(action: QAction, command: Command, title: str) -> None:
+    action.setText(literal(title))
+    title = title.rstrip("…")
+    action.setIconText(literal(title))
+    action.setToolTip(tooltip(f"{title} ({command.key_text})" if command.keys else title))
+
+
 def make_action(command: Command, window: "MainWindow") -> QAction:
-    action = QAction(literal(command.title), window)
+    action = QAction(window)
+    set_title(action, command, command.title)
     action.setShortcuts([QKeySequence(keys) for keys in command.keys])
     action.setAutoRepeat(command.repeats)
     action.setCheckable(command.checked is not None)
-    title = command.title.rstrip("…")
-    action.setIconText(literal(title))
-    action.setToolTip(tooltip(f"{title} ({command.key_text})" if command.keys else title))
     if command.icon:
         action.setIcon(theme.icon(command.icon))
         action.setIconVisibleInMenu(command.checked is None)

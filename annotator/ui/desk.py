@@ -294,6 +294,8 @@ class Desk(QWidget):
             title, text = "Reading…", "The next report opens here as soon as it is ready."
         elif self.worklist.counts is None or self.worklist.model.rowCount():
             title, text = "No report is open", "Choose one from the list."
+        elif not any(n for state, n in self.worklist.counts.items() if state is not State.DELETED):
+            title, text = "No reports", "Drop some on this window, or restore some from Deleted."
         elif replace(self.review.query, order=TO_REVIEW.order, descending=False) == TO_REVIEW:
             counts = self.worklist.counts
             left = [f"{counts[s]:,} {s}" for s in (State.FLAGGED, State.ADJUDICATE) if counts[s]]

@@ -36,6 +36,7 @@ INDEX_AFTER_MS = 1500
 class Review(QObject):
     opened = Signal()  # Another report, another reading of it, or none. `changed` follows.
     changed = Signal()
+    leaving = Signal()  # The last chance to hand over an edit of the open report.
     upcoming = Signal(object)  # The ReportView that is likely to be next.
     saved = Signal(str)
 
@@ -176,7 +177,7 @@ class Review(QObject):
         self._confirm(decisions.confirm_sizes, sizes, "sizes", move_on)
 
     def undo(self, redo: bool = False) -> None:
-        here = self.view.id if self.view else None
+        here, query = self.view.id if self.view else None, self.query
         verb = "redo" if redo else "undo"
 
         def find(workspace: Workspace, step: Step | None) -> int | None:
@@ -185,13 +186,25 @@ class Review(QObject):
                 return here
             said = f"{'Redone' if redo else 'Undone'}: {step.action}"
             self.background.post(lambda: self.saved.emit(said))
-            return here if step.report_id is None else step.report_id
+            if not step.outcome:
+                return here if step.report_id is None else step.report_id
+            self.background.post(lambda: tell(step.outcome))
+            if here and workspace.run(views.report, here).state is not State.DELETED:
+                return here
+            return workspace.run(worklist.next_report, query)
 
+        def tell(outcome: str) -> None:
+            # One press too many can reach such a step, so the way back is at hand.
+            back = ("Undo" if redo else "Redo", lambda: self.undo(not redo))
+            self.notices.tell(outcome, [back], key="step")
+
+        self.notices.dismiss("step")
         operation = undo.redo if redo else undo.undo
         self._run(lambda workspace: workspace.run(operation), find, "", moves=True)
 
     def go(self, work: Work, said: str = "", leave_trail: bool = True) -> None:
         """Opens the report whose id `work` returns."""
+        self.leaving.emit()
         self._run(work, lambda _, report_id: report_id, said, True, leave_trail)
 
     def reload(self) -> None:
@@ -258,6 +271,7 @@ class Review(QObject):
             self._moving -= moves
             self.notices.dismiss("unsaved")
             if said:
+                self.notices.dismiss("step")
                 self.saved.emit(said)
             if ticket == self._ticket:
                 self._show(view, leave_trail)

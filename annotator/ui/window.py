@@ -23,6 +23,7 @@ from annotator.ui.manage.workspaces import opened
 from annotator.ui.notices import Notices, explain
 from annotator.ui.prompt import Prompt
 from annotator.ui.review import Review
+from annotator.ui.step_titles import StepTitles
 from annotator.ui.welcome import Welcome
 from annotator.ui.widgets import ElidedLabel, EmptyState, action_button, frame, row
 from annotator.workflows.workspace import Workspace
@@ -61,6 +62,7 @@ class MainWindow(QMainWindow):
         self.pages.addWidget(self.welcome)
         fill_menus(self.menuBar(), self.commands, self.action)
         self._add_bars()
+        StepTitles(self)
 
         self.changed.connect(self.review.note_change)
         self.review.changed.connect(self.update_commands)

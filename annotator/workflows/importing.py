@@ -13,7 +13,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.progress import OnProgress, Progress, ignore_progress
 from annotator.jobs.inputs import InputFile, find_files, load_file, patient_folder, shown_name
 from annotator.jobs.pipeline import FileResult
-from annotator.store import intake, purge, reports
+from annotator.store import intake, purge
 from annotator.store.codec import digest, sha256
 from annotator.store.intake import NewFile
 from annotator.store.patients import GivenPatient
@@ -114,7 +114,7 @@ class _Import:
                 self._taken.add(key)
                 yield replace(file, tag=(path, key))
             elif self._restores and (deleted := self._workspace.run(intake.wholly_deleted, key)):
-                self._workspace.run(reports.restore, deleted)
+                self._workspace.run(intake.add_again, self._batch(), deleted)
                 self._arrived(deleted)
             else:
                 self.summary.duplicates.append(file.name)
@@ -155,14 +155,18 @@ class _Import:
         files, self._unsaved = self._unsaved, []
         if not files:
             return
-        if self._batch_id is None:
-            more = f" and {len(self._roots) - 1} more" * (len(self._roots) > 1)
-            name = shown_name(self._roots[0].name) + more
-            self._batch_id = self._workspace.run(intake.start_batch, name)
-        made = self._workspace.run(intake.add_files, self._batch_id, files)
+        made = self._workspace.run(intake.add_files, self._batch(), files)
         self._saved_at = time.monotonic()
         self.summary.duplicates += [file.name for file, ids in zip(files, made) if not ids]
         self._arrived([report_id for ids in made for report_id in ids])
+
+    def _batch(self) -> int:
+        if self._batch_id is None:
+            more = f" and {len(self._roots) - 1} more" * (len(self._roots) > 1)
+            name = shown_name(self._roots[0].name) + more
+            # What a watched folder brings in is nobody's action, so Ctrl+Z passes it by.
+            self._batch_id = self._workspace.run(intake.start_batch, name, undoable=self._restores)
+        return self._batch_id
 
     def _arrived(self, report_ids: list[int]) -> None:
         self.summary.report_ids += report_ids

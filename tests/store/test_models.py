@@ -4,8 +4,19 @@ from sqlalchemy import func, select
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.models import DisputedLabel, Manifest, Retrained
+from annotator.domain.review import Conflict
 from annotator.domain.worklist import Query
-from annotator.store import models, readings, refreshing, review, settings, tables, views, worklist
+from annotator.store import (
+    models,
+    readings,
+    refreshing,
+    review,
+    settings,
+    tables,
+    undo,
+    views,
+    worklist,
+)
 from tests.filling import BREAST, VERSION, codes, suggestion_for
 
 
@@ -89,3 +100,15 @@ def test_a_changed_vocabulary_makes_suggestions_due_once(workspace, add_report):
     assert (stale, workspace.run(settings.vocabulary)) == ([report_id], vocabulary)
     workspace.run(refreshing.finish, token)
     assert workspace.run(refreshing.stale_reports, VERSION)[0] == []
+
+
+def test_a_switch_is_undone_and_redone_but_never_to_a_deleted_model(workspace):
+    add_model(workspace, "one")
+    workspace.run(models.activate, "one")
+    assert workspace.run(undo.undo).outcome == "Now using the bundled model."
+    assert workspace.run(undo.redo).outcome == "Now using one."
+    workspace.run(models.roll_back)
+    workspace.run(models.remove, "one")
+    with pytest.raises(Conflict):
+        workspace.run(undo.undo)
+    assert workspace.run(models.active) is None

@@ -48,6 +48,7 @@ def act_at_random(workspace, rng, ids):
             lambda: run(review.withdraw, one, rng.choice(list(Part))),
             lambda: run(review.flag, one, str(rng.random())),
             lambda: run(review.edit_lesions, one, lesions),
+            lambda: run(review.choose_status, one, rng.choice(list(Status))),
             lambda: view.episode and run(review.confirm_status, view.episode, Status.AA),
             lambda: run(patients.edit_identity, one, Identity("Test", record_number="7")),
             lambda: run(patients.move_reports, [one], run(views.report, other).patient_id),

@@ -5,6 +5,7 @@ from annotator.domain.colorectal import Lesion, LesionHistology, Quote, Status
 from annotator.domain.reading import Identity
 from annotator.domain.worklist import Query
 from annotator.store import views
+from annotator.workflows.workspace import Workspace
 from tests.filling import BREAST, suggestion_for
 from tests.ui.driving import choose, click, command, notices, press, saved, settle, write
 
@@ -135,3 +136,30 @@ def test_the_identity_is_edited_and_a_bad_date_refused(desk):
     press(desk, "Return")
     assert saved(desk).identity == Identity("<i>Rowan</i> & Ash", "1961-04-30")
     assert desk.header.name.text() == "<i>Rowan</i> & Ash"
+
+
+def test_a_chosen_status_and_a_half_typed_cell_wait_as_a_draft(polyp, add_report, new_window):
+    first, folder = polyp.review.view.id, polyp.review.workspace.folder
+    add_report(BREAST)
+    press(polyp, "Down", "Tab")
+    write("caecum")
+    press(polyp, "Ctrl+Down")
+    assert polyp.review.view.id != first
+    polyp.window().close()
+
+    desk = new_window(Workspace.open(folder, coder="first")).desk
+    assert "edited, not yet confirmed" in desk.codes.status.standing.text()
+    press(desk, "Ctrl+3")
+    episode = desk.patient.episode
+    assert (episode.chosen, column(episode.table, 0)) == (Status.AA, ["caecum"])
+    assert saved(desk).episode.decision is None
+    press(desk, "Ctrl+Z", "Ctrl+Z")
+    assert (episode.chosen, column(episode.table, 0)) == (Status.NAA, ["ascending colon"])
+
+
+def test_a_chosen_status_gives_way_when_the_table_says_something_new(polyp):
+    choose(polyp.patient.episode.status, "NEG")
+    press(polyp, "Tab", "Right")
+    write("12")
+    press(polyp, "Return")
+    assert polyp.patient.episode.chosen is Status.AA

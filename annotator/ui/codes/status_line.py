@@ -29,7 +29,9 @@ class StatusLine(QFrame):
         self.setVisible(episode is not None)
         decision, suggestion = (episode.decision, episode.suggestion) if episode else (None, None)
         signed = decision if decision and decision.confirmed else None
-        if signed:
+        if episode and episode.chosen:
+            signed, standing, reason = None, "edited, not yet confirmed", str(episode.chosen)
+        elif signed:
             standing, reason = f"confirmed by {signed.coder}", str(signed.status)
             if suggestion and suggestion.code is signed.status:
                 reason = suggestion.reason or reason

@@ -57,6 +57,8 @@ class Episode(QWidget):
                 gap=5,
             )
         )
+        self.status.activated.connect(self._choose)
+        review.leaving.connect(self.table.finish_edit)
         self.table.edited.connect(self._save)
         self.table.refused.connect(review.notices.hint)
         self.table.currentCellChanged.connect(self._moved)
@@ -82,8 +84,7 @@ class Episode(QWidget):
         if episode is None:
             return
         suggestion, decision = episode.suggestion, episode.decision
-        stands = decision if decision and not (episode.edited or decision.recheck) else None
-        status = stands.status if stands else suggestion.code if suggestion else None
+        status, drafted = episode.status, episode.edited or episode.chosen is not None
         self.status.setCurrentIndex(list(MEANINGS).index(status) if status else -1)
         reports = counted(len(episode.report_ids), "report")
         self.scope.setText(f"{reports}, from {episode.date}" if episode.date else reports)
@@ -95,9 +96,11 @@ class Episode(QWidget):
         self.reason.say(suggestion.reason if suggestion else "")
         self.doubts.say("\n".join(f"Check: {d}" for d in suggestion.doubts) if suggestion else "")
         if decision:
-            tone = Tone.GOOD if stands and decision.confirmed else Tone.WARNING
-            edits = " The table has been edited since." * episode.edited
-            self.standing.say(f"{decision.status}: {signature(decision)}{edits}", tone)
+            tone = Tone.GOOD if decision.confirmed and not drafted else Tone.WARNING
+            edits = ". Your edits since are not yet confirmed." * drafted
+            self.standing.say(f"{decision.status}: {signature(decision).rstrip('.')}{edits}", tone)
+        elif drafted:
+            self.standing.say("Edited, not yet confirmed", Tone.ACCENT)
         else:
             self.standing.say(
                 "Not yet confirmed. The status is signed apart from codes.", Tone.MUTED
@@ -105,13 +108,17 @@ class Episode(QWidget):
         described = suggestion and suggestion.lesions == episode.lesions
         index_lesion = suggestion.index_lesion if suggestion and described else None
         self.table.show_lesions(episode.lesions, index_lesion)
-        self.reset_button.setVisible(episode.edited)
+        self.reset_button.setVisible(drafted)
         self._moved()
 
     def _moved(self) -> None:
         self.remove_button.setEnabled(self.table.currentRow() >= 0)
         self.evidence_button.setEnabled(bool(self.quotes))
         self.row_changed.emit()
+
+    def _choose(self) -> None:
+        if (view := self._review.view) and self.chosen:
+            self._review.perform(decisions.choose_status, view.id, self.chosen, said="Draft saved")
 
     def _add(self) -> None:
         lesions = (*self.table.lesions, Lesion())
@@ -126,4 +133,4 @@ class Episode(QWidget):
 
     def _save(self, lesions: tuple[Lesion, ...] | None) -> None:
         if view := self._review.view:
-            self._review.perform(decisions.edit_lesions, view.id, lesions, said="Lesions saved")
+            self._review.perform(decisions.edit_lesions, view.id, lesions, said="Draft saved")

@@ -75,6 +75,11 @@ class LesionTable(QTableWidget):
         self.blockSignals(False)
         fit_rows(self)
 
+    def finish_edit(self) -> None:
+        """Keeps a cell that is still being typed in."""
+        if self.state() is self.State.EditingState:
+            self.setFocus()
+
     def _take(self, row: int, column: int) -> None:
         item, name = self.item(row, column), list(COLUMNS)[column]
         if item is None or item.text() == _text(self.lesions[row], name, False):
