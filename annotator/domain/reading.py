@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from annotator.domain.text import Section, Span
 
+WHOLE_HEIGHT = (0.0, 1.0)
+
 
 class Word(Struct, frozen=True, array_like=True, gc=False):
     """The box is in fractions of the page as displayed, that is, after `Page.rotation`."""
@@ -41,6 +43,12 @@ class Page(Span, frozen=True):
     source: PageSource
     rotation: int = 0  # Clockwise degrees that make the file's page upright.
     legibility: Legibility = Legibility.GOOD
+    band: tuple[float, float] = WHOLE_HEIGHT  # Top and bottom of this report's part of the page.
+
+    @property
+    def shared(self) -> bool:
+        """Whether a split gave the rest of the page to another report."""
+        return self.band != WHOLE_HEIGHT
 
 
 class Identity(Struct, frozen=True):

@@ -39,7 +39,7 @@ def highlighted_pdf(
             page = pdf.new_page(width=size.width, height=size.height)
             typeset = source.pages[page_number].source is PageSource.TYPESET
             if not typeset:
-                page.insert_image(page.rect, stream=_picture(data, source, page_number))
+                page.insert_image(page.rect, stream=_picture(data, source, page_number, size.band))
             _write_words(page, reading, number, typeset)
         for highlight in summary.highlights if sources else ():
             _highlight(pdf, first, reading, highlight)
@@ -58,9 +58,13 @@ def _summary_pages(html: str) -> bytes:
     return pages.getvalue()
 
 
-def _picture(data: bytes, source: Reading, number: int) -> bytes:
+def _picture(data: bytes, source: Reading, number: int, band: tuple[float, float]) -> bytes:
+    """Outside the band, the page is another report's, and is left white."""
     drawn = draw_page(data, source, number, round(source.pages[number].width * DPI / 72))
     image = Image.frombytes("RGB", (drawn.width, drawn.height), drawn.rgb)
+    top, bottom = (round(edge * image.height) for edge in band)
+    for start, end in ((0, top), (bottom, image.height)):
+        image.paste("white", (0, start, image.width, end))
     grey = image.convert("L")
     if ImageChops.difference(image, grey.convert("RGB")).getbbox() is None:
         image = grey

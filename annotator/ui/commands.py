@@ -4,10 +4,12 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from annotator.domain.fields import Field
 from annotator.domain.review import Part, ReportView
 from annotator.store import review as decisions
 from annotator.ui import report_actions as report
-from annotator.ui.codes.slots import NOT_REPORTABLE
+from annotator.ui.codes.looks import KEYS, LONG_NAMES
+from annotator.ui.codes.slots import NOT_REPORTABLE, Place
 from annotator.ui.command import Command, Condition, Menu, always
 from annotator.ui.help_sheet import show_about, show_keys
 
@@ -89,6 +91,12 @@ def go_to_text(window: "MainWindow") -> None:
     window.desk.viewer.text.setFocus()
 
 
+def go_to_field(field: Field, window: "MainWindow") -> None:
+    codes = window.desk.codes
+    window.desk.show_panel(codes)
+    codes.move_to(Place(codes.place.tumour, field))
+
+
 def zoom(step: int, window: "MainWindow") -> None:
     viewer = window.desk.viewer
     viewer.set_zoom(viewer.scan.zoom * ZOOM_STEP**step if step else 1.0)
@@ -131,7 +139,7 @@ COMMANDS = (
     Command("undo", EDIT, 10, "Undo", lambda w: w.review.undo(), ("Ctrl+Z",), "undo"),
     Command("redo", EDIT, 10, "Redo", lambda w: w.review.undo(redo=True),
             ("Ctrl+Y", "Ctrl+Shift+Z"), "redo"),
-    Command("next_doubt", EDIT, 20, "Next doubtful field", lambda w: w.desk.codes.next_doubt(),
+    Command("next_doubt", Menu.JUMP, 5, "Next doubtful field", lambda w: w.desk.codes.next_doubt(),
             ("Ctrl+Space",), "help-circle-outline", enabled=coding),
     Command("add_tumour", EDIT, 20, "Add a tumour", lambda w: w.desk.codes.add_tumour(),
             ("Ctrl+T",), "plus", enabled=coding),
@@ -167,6 +175,10 @@ COMMANDS = (
     Command("search", EDIT, 40, "Search all reports", partial(go_to_worklist, search=True),
             ("Ctrl+Shift+F",), enabled=at_desk),
 
+    *(Command(f"field_{field}", Menu.JUMP, 10, LONG_NAMES[field], partial(go_to_field, field),
+              keys, enabled=has_report)
+      for field, keys in KEYS.items()),
+
     Command("confirm", REPORT, 10, "Confirm and next", lambda w: w.desk.confirm(move_on=True),
             ("Ctrl+Return", "Ctrl+Enter"), "check", enabled=can_confirm),
     Command("confirm_stay", REPORT, 10, "Confirm and stay", lambda w: w.desk.confirm(move_on=False),
@@ -195,10 +207,10 @@ COMMANDS = (
             enabled=report_that(lambda view: view.episode)),
     Command("read_again", REPORT, 40, "Read this page again, as turned", report.read_page_again,
             ("F5",), "text-recognition", enabled=lambda w: can_edit(w) and on_scan(w)),
-    Command("split", REPORT, 40, "Split into several reports…", report.split, icon="content-cut",
-            enabled=report_that(lambda view: view.reading.pages[1:])),
-    Command("merge", REPORT, 40, "Merge the selected reports", report.merge, icon="call-merge",
-            enabled=can_edit),
+    Command("split", REPORT, 40, "Split into several reports…", report.split,
+            ("Ctrl+Shift+X",), "content-cut", enabled=can_edit),
+    Command("merge", REPORT, 40, "Merge the selected reports", report.merge,
+            ("Ctrl+Shift+M",), "call-merge", enabled=can_edit),
     Command("delete", REPORT, 40, "Delete", report.delete,
             ("Ctrl+Shift+Delete",), "delete-outline", enabled=can_edit),
 

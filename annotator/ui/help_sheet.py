@@ -48,7 +48,7 @@ def sheet_of(commands: Sequence[Command]) -> Sheet:
     for command in in_menu_order(commands):
         if command.keys:
             line = (command.key_text, command.title.rstrip("…"))
-            sheet.setdefault(command.menu.lstrip("&"), []).append(line)
+            sheet.setdefault(command.menu.replace("&", ""), []).append(line)
     return sheet
 
 

@@ -24,6 +24,16 @@ class Line:
         flags = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
         self._painter.drawText(place, flags | Qt.TextFlag.TextSingleLine, fitted)
 
+    def caption(self, text: str, letter: str, font: QFont, gap: int = 6) -> None:
+        """With the letter of its Alt key underlined, as in a menu."""
+        start, at = self.rest.left(), text.upper().find(letter) if letter else -1
+        self.text(text, "muted", font, gap=gap)
+        metrics = self._painter.fontMetrics()
+        left, right = (start + metrics.horizontalAdvance(text[:end]) for end in (at, at + 1))
+        if at >= 0 and right <= self.rest.left() - gap:
+            under = self.rest.top() + (self.rest.height() + metrics.height()) // 2 - 2
+            self._painter.fillRect(left, under, right - left, 1, theme.colour("muted"))
+
     def text_before(self, text: str, tone: str, font: QFont, room: int) -> None:
         """Context that leads up to something, so that its start is what gives way."""
         self._painter.setFont(font)

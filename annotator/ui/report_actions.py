@@ -1,6 +1,7 @@
 """Commands on the open report that ask for something first, or take a while."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -123,19 +124,31 @@ def split(window: "MainWindow") -> None:
     from annotator.workflows import reshaping
 
     _, view = _open(window)
-    count, pages = len(view.reading.pages), line_edit("First pages", "3, 5")
-    pages.setText(str(max(window.desk.viewer.scan.page + 1, 2)))
+    viewer, count = window.desk.viewer, len(view.reading.pages)
+
+    def start(work: Callable[[Workspace], list[int]], parts: int) -> None:
+        window.review.saved.emit("Splitting…")
+        window.review.go(lambda ws: work(ws)[0], f"Split into {counted(parts, 'report')}")
+
+    if span := viewer.selection:
+        text = f"A new report starts at the line with “{one_line(viewer.selected_text, 80)}”."
+        at_line = partial(reshaping.split_at, report_id=view.id, offset=span.start)
+        window.ask("Split this report", text, {}, "Split", lambda: start(at_line, 2))
+        return
+    if count < 2:
+        window.notices.hint("Select or find the first words of the next report, and then split.")
+        return
+    pages = line_edit("First pages", "3, 5")
+    pages.setText(str(max(viewer.scan.page + 1, 2)))
 
     def save() -> None:
         typed = re.split(r"[\s,;]+", pages.text().strip(" ,;"))
         if not all(n.isdecimal() and len(n) < 7 and 2 <= int(n) <= count for n in typed):
             raise AnnotatorError(f"Give page numbers from 2 to {count}, with commas between.")
         firsts = sorted({int(number) - 1 for number in typed})
-        said = f"Split into {counted(len(firsts) + 1, 'report')}"
-        window.review.saved.emit("Splitting…")
-        window.review.go(lambda ws: reshaping.split(ws, view.id, firsts)[0], said)
+        start(lambda ws: reshaping.split(ws, view.id, firsts), len(firsts) + 1)
 
-    text = "For a file that holds several reports. Each part gets suggestions of its own."
+    text = "To split inside a page instead, first select the words that start the next report."
     window.ask("Split this report", text, {"New report at page": pages}, "Split", save)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from annotator.domain.review import Part, ReportView, labels_of
 from annotator.domain.sizes import Size
 from annotator.domain.suggestion import Suggestion, TumourSuggestion
 from annotator.domain.text import Section, Span
+from annotator.reading import dates
 from annotator.suggesting.measurements import find_measurements, size_of
 from annotator.vocabulary.catalogue import default_catalogue
 from annotator.vocabulary.checks import warnings_for
@@ -121,11 +123,21 @@ def for_signing(labels: Labels) -> Labels:
 
 
 def diagnosis_year(view: ReportView, labels: Labels) -> int | None:
-    dates = [tumour.values.get(Field.DIAGNOSIS_DATE) for tumour in labels.tumours or ()]
-    for date in (*dates, view.identity.date):
+    given = [tumour.values.get(Field.DIAGNOSIS_DATE) for tumour in labels.tumours or ()]
+    for date in (*given, view.identity.date):
         if date and date[:4].isdigit():
             return int(date[:4])
     return None
+
+
+@lru_cache(1)
+def dates_in(text: str) -> tuple[tuple[str, Span], ...]:
+    """Each date that the report gives, where it first does. An ambiguous one is there both ways."""
+    order, found = dates.order_in(text), dict[str, Span]()
+    for match in dates.DATE.finditer(text):
+        for day in dates.meanings(match, order):
+            found.setdefault(day.isoformat(), Span(*match.span()))
+    return tuple(found.items())
 
 
 def checks(

@@ -1,3 +1,4 @@
+import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
@@ -272,3 +273,22 @@ def test_a_report_without_suggestions_is_coded_by_hand(new_window, workspace, ad
     labels = saved(desk, report).decisions[Part.CODES].labels
     assert labels.reportable is True
     assert labels.tumours[0].values[Field.HISTOLOGY] == "8500/3"
+
+
+@pytest.mark.parametrize(
+    "keys, expected",
+    [
+        ("Alt+T 1 M I Return", {Field.PT: "pT1mi"}),
+        ("Alt+N 2 A Return", {Field.PN: "pN2a"}),
+        ("Alt+M 1 Return", {Field.PM: "pM1"}),
+        ("Alt+X 1 2 Return", {Field.NODES_EXAMINED: "12"}),
+        ("Alt+= 3 / 9 Return", {Field.NODES_POSITIVE: "3", Field.NODES_EXAMINED: "9"}),
+        ("Alt+Z 2 2 Return", {Field.TUMOR_SIZE: "22"}),
+        ("Alt+A B", {Field.DIAGNOSIS_DATE: "2024-03-20"}),
+    ],
+)
+def test_any_field_is_corrected_in_five_keys(new_window, workspace, add_report, keys, expected):
+    add_report(f"{CASE}Collected 18 March 2024, reported 20 March 2024.", suggestion_of_case())
+    desk = new_window(workspace).desk
+    press(desk, *keys.split())
+    assert values(saved(desk)).items() >= expected.items()

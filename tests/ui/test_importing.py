@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 from annotator.domain.fields import Field
 from annotator.domain.review import Part
 from annotator.ui.viewer.marks import Style
+from annotator.workflows.workspace import Workspace
 from tests.filling import BREAST
 from tests.ui.driving import click, command, listed, notices, press, saved, settle, write
 
@@ -112,3 +113,38 @@ def test_a_scan_is_split_merged_read_again_and_shaded(window, inbox):
     assert desk.review.view.reading.pages[0].rotation == 180
     assert desk.viewer.scan.turns == {}
     assert saved(desk).decisions[Part.CODES].labels.tumours[0].values == signed
+
+
+def test_an_import_is_undone_and_redone_across_a_restart(window, new_window, inbox):
+    folder = window.workspace.folder
+    (inbox / "breast.txt").write_text(BREAST)
+    (inbox / "lung.txt").write_text(LUNG)
+    drop(window, inbox)
+    window.close()
+    window = new_window(Workspace.open(folder, coder="first"))
+    assert window.action["undo"].text() == "Undo: Import"
+    press(window, "Ctrl+Z")
+    assert (listed(window.desk), window.review.view) == ([], None)
+    assert "2 reports moved to Deleted" in notices(window)
+    assert window.desk.idle.title.text() == "No reports"
+    press(window, "Ctrl+.")
+    assert len(listed(window.desk)) == 2 and window.review.view
+    press(window, "Ctrl+Z")
+    drop(window, inbox)
+    assert len(listed(window.desk)) == 2
+    press(window, "Ctrl+Z")
+    assert listed(window.desk) == []
+
+
+def test_a_page_is_split_at_words_that_were_found(window, inbox):
+    desk = window.desk
+    drop(window, pdf(inbox / "two.pdf", f"{BREAST}\nSECOND REPORT\n{LUNG}", scanned=True))
+    press(desk, "Ctrl+Shift+X")
+    assert "first words of the next report" in notices(window)
+    press(desk, "Ctrl+F")
+    write("second rep")
+    press(desk, "Ctrl+Shift+X", "Return")
+    finish(window)
+    assert site(desk) == "C50.4"
+    press(desk, "Ctrl+Down")
+    assert site(desk) == "C34.1" and desk.review.view.reading.pages[0].shared

@@ -26,6 +26,7 @@ from tests.ui.driving import click, command, notices, press, settle, wait_until
 
 def test_no_two_commands_share_a_name_or_a_key(window):
     keys = Counter(QKeySequence(k).toString() for c in window.commands for k in c.keys)
+    keys.update(QKeySequence.mnemonic(top.text()).toString() for top in window.menuBar().actions())
     assert "" not in keys and max(keys.values()) == 1
     assert len(window.action) == len(window.commands)
 

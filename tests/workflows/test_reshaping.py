@@ -1,3 +1,4 @@
+import pymupdf
 import pytest
 
 from annotator.domain.errors import AnnotatorError
@@ -7,7 +8,7 @@ from annotator.domain.sizes import Size
 from annotator.domain.worklist import Query, State
 from annotator.reading.drawing import draw_page
 from annotator.store import bulk, readings, reports, review, undo, views, worklist
-from annotator.workflows import reshaping, safekeeping
+from annotator.workflows import exchanging, reshaping, safekeeping
 from annotator.workflows.importing import import_paths
 from annotator.workflows.pages import PageImages, page_source
 from annotator.workflows.workspace import Workspace
@@ -66,6 +67,46 @@ def test_a_split_gives_each_part_its_pages_and_patient_and_is_undone(workspace, 
             reshaping.split(workspace, whole, pages)
 
 
+def test_two_reports_on_one_page_are_split_and_put_together_again(workspace, add_pdf, tmp_path):
+    whole = add_pdf("FINAL DIAGNOSIS:\nLeft breast: ductal carcinoma, 1.8 cm.\n\n" + OMEGA)
+    before = workspace.run(views.report, whole).reading
+    confirm_sizes(workspace, whole, "1.8 cm")
+    parts = reshaping.split_at(workspace, whole, before.text.index("HOSPITAL"))
+    upper, lower = (workspace.run(views.report, i).reading for i in parts)
+    assert upper.text + lower.text == before.text and lower.text.startswith("GENERAL")
+    assert (upper.identity.record_number, lower.identity.record_number) == ("", "2220002")
+    assert confirmed_sizes(workspace, whole) == ["1.8 cm"]
+    edge = lower.pages[0].band[0]
+    assert max(w.bottom for w in upper.words) <= edge <= min(w.top for w in lower.words)
+
+    exchanging.export_pdf(workspace, whole, tmp_path / "upper.pdf")
+    page = pymupdf.open(tmp_path / "upper.pdf")[-1]
+    own, other = (
+        page.get_pixmap(clip=(0, top * page.rect.height, page.rect.width, end * page.rect.height))
+        for top, end in ((0, edge), (edge, 1))
+    )
+    assert min(own.samples) < 128 < min(other.samples), "the other patient is not exported"
+    with pytest.raises(AnnotatorError, match="shares this page"):
+        reshaping.read_page_again(workspace, whole, 0, 0)
+    reshaping.merge(workspace, parts)
+    after = workspace.run(views.report, whole).reading
+    assert (after.text, after.pages, after.words) == (before.text, before.pages, before.words)
+
+
+def test_a_text_file_is_split_at_any_line(workspace, add_report):
+    text = ALPHA + "More words.\n" * 70 + OMEGA + "\f" + ALPHA
+    whole = add_report(text)
+    for offset in (0, 3):
+        with pytest.raises(AnnotatorError, match="after its first"):
+            reshaping.split_at(workspace, whole, offset)
+    for offset in (text.rindex(ALPHA) + 3, text.index(OMEGA) + 3):
+        _, part = reshaping.split_at(workspace, whole, offset)
+        reading = workspace.run(views.report, part).reading
+        assert reading.text.strip() in (ALPHA.strip(), OMEGA.strip()) and len(reading.pages) == 1
+        assert [reading.text[w.start : w.end] for w in reading.words] == reading.text.split()
+        assert reading.words[0].top < 0.1 and min(picture(workspace, part, 0).rgb) < 200
+
+
 def test_a_merge_keeps_the_pages_of_both_files_and_their_decisions(workspace, add_pdf):
     first, second = add_pdf(ALPHA), add_pdf(OMEGA)
     pages = [picture(workspace, report_id, 0) for report_id in (first, second)]
@@ -116,7 +157,7 @@ def test_purging_one_part_of_a_split_file_leaves_nothing_of_them(workspace, add_
     stored = workspace.files.database.read_bytes().lower()
     assert name not in stored and b"%pdf" not in stored
     assert min(picture(workspace, parts[0], 0).rgb) < 200, "the other's words are still drawn"
-    assert workspace.run(undo.undo) is None
+    assert workspace.run(undo.next_steps)[0].action == "Import", "the split cannot be undone"
     safekeeping.check(workspace)
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotator.domain.fields import LEARNED_FIELDS, Field
 from annotator.ui import theme
-from annotator.ui.codes.looks import COLOURS, FAIRLY_SURE, ROWS, SHORT_NAMES
+from annotator.ui.codes.looks import COLOURS, FAIRLY_SURE, KEYS, ROWS, SHORT_NAMES
 from annotator.ui.codes.slots import Place, Slot
 from annotator.ui.painting import Line, box, two_lines
 from annotator.ui.widgets import STRETCH, Label, column, icon_button, row, tooltip
@@ -90,7 +90,9 @@ class Cell(QWidget):
         if field in LEARNED_FIELDS:
             upper.swatch(COLOURS[field])
         caption = SHORT_NAMES.get(field, slot.caption) if self._compact else slot.caption
-        upper.text(caption, "muted", small, gap=4 if self._compact else 6)
+        upper.caption(
+            caption, KEYS[field][0][-1] if field else "", small, 4 if self._compact else 6
+        )
         if slot.quote and field in WIDE and not self._compact:
             upper.text(f"“{slot.quote}”", "muted", small)
         given = slot.value is not None

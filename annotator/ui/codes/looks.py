@@ -24,6 +24,29 @@ NAMES = {
     Field.NODES_EXAMINED: "Examined",
 }
 
+LONG_NAMES = NAMES | {
+    Field.DIAGNOSIS_DATE: "Date of diagnosis",
+    Field.NODES_POSITIVE: "Positive nodes",
+    Field.NODES_EXAMINED: "Nodes examined",
+}
+
+# Each goes straight to its field, by a letter of its name that no menu has.
+KEYS = {
+    Field.SITE: ("Alt+S",),
+    Field.HISTOLOGY: ("Alt+I",),
+    Field.LATERALITY: ("Alt+D",),
+    Field.GRADE: ("Alt+G",),
+    Field.TUMOR_SIZE: ("Alt+Z",),
+    Field.PROCEDURE: ("Alt+C",),
+    Field.DIAGNOSIS_DATE: ("Alt+A",),
+    Field.REGISTRY_GRADE: ("Alt+Y",),
+    Field.PT: ("Alt+T",),
+    Field.PN: ("Alt+N",),
+    Field.PM: ("Alt+M",),
+    Field.NODES_POSITIVE: ("Alt++", "Alt+="),
+    Field.NODES_EXAMINED: ("Alt+X",),
+}
+
 # For cells of one line.
 SHORT_NAMES: dict[Field | None, str] = {
     Field.PROCEDURE: "Proc.",
@@ -54,10 +77,10 @@ EXAMPLES = {
     Field.HISTOLOGY: "A code or words: 8500/3, ductal",
     Field.TUMOR_SIZE: "In mm, or with its unit: 18, 1.8 cm",
     Field.DIAGNOSIS_DATE: "Year first: 2024-03-18",
-    Field.PT: "As stated: pT1c",
-    Field.PN: "As stated: pN0",
-    Field.PM: "As stated: pM1",
-    Field.NODES_POSITIVE: "The number of positive nodes",
+    Field.PT: "As stated, with or without pT: 1c",
+    Field.PN: "As stated, with or without pN: 1a",
+    Field.PM: "As stated, with or without pM: 1",
+    Field.NODES_POSITIVE: "The positive nodes, or both counts: 3/12",
     Field.NODES_EXAMINED: "The number of nodes examined",
 }
 

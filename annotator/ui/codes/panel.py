@@ -318,9 +318,13 @@ class CodesPanel(Panel):
         if field is None:
             self.set_reportable(option.value)
         elif review.view:
-            labels = editing.with_value(
-                review.labels, position, field, option.value, evidence, review.view.suggestion
-            )
+            values, labels = {field: option.value}, review.labels
+            if option.examined:
+                values = {Field.NODES_POSITIVE: option.value, Field.NODES_EXAMINED: option.examined}
+            for name, value in values.items():
+                labels = editing.with_value(
+                    labels, position, name, value, evidence, review.view.suggestion
+                )
             review.edit(editing.with_reportability_filled(labels, review.year, review.local))
 
 

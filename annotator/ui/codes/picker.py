@@ -1,5 +1,6 @@
 """Finds a field's value by number, name, synonym or typo, or takes it as typed."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from annotator.ui.widgets import Label, column, line_edit, restyle
 from annotator.vocabulary.values import choices, parse_value
 
 MOST_ROWS = 9
+NODE_COUNTS = (Field.NODES_POSITIVE, Field.NODES_EXAMINED)
 STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 HINT = "↑ ↓ to move, Enter to choose, Esc to leave"
 
@@ -89,10 +91,7 @@ class Picker(Floating):
         coded = field in (Field.SITE, Field.HISTOLOGY)
         if text and not coded:
             try:
-                value = parse_value(field, text, review.catalogue)
-                options.append(
-                    Option(value, value_text(field, value), review.name_of(field, value))
-                )
+                options.append(self._as_typed(text))
             except AnnotatorError as error:
                 problem = str(error)
         if review.search and (coded or (text and choices(field))):
@@ -107,6 +106,14 @@ class Picker(Floating):
         self.hint.setText(HINT if options else "No code matches that." if coded else problem)
         restyle(self.hint, tone="" if options else "warning")
         self._place()
+
+    def _as_typed(self, text: str) -> Option:
+        review, field = self._review, self._field
+        if field in NODE_COUNTS and (both := re.fullmatch(r"(\d+) ?(?:/|of) ?(\d+)", text)):
+            positive, examined = (parse_value(field, count) for count in both.groups())
+            return Option(positive, f"{positive} positive", f"of {examined}", examined=examined)
+        value = parse_value(field, text, review.catalogue)
+        return Option(value, value_text(field, value), review.name_of(field, value))
 
     def _place(self) -> None:
         parent, layout = self.parentWidget(), self.layout()

@@ -36,6 +36,7 @@ class Option:
     confidence: str = ""
     note: str = ""
     evidence: tuple[Span, ...] = ()
+    examined: str | None = None  # Where both counts of nodes were typed at once.
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,14 @@ def _name(review: Review, field: Field, value: str | None, tumour: TumourLabels)
     return "" if name.lower() in says_nothing else name
 
 
+def _others_stated(review: Review, field: Field) -> dict[str, tuple[Span, ...]]:
+    if field is Field.TUMOR_SIZE:
+        return {size_text(s.mm): (Span(s.start, s.end),) for s in review.labels.sizes or ()}
+    assert review.view is not None
+    dates, born = editing.dates_in(review.view.reading.text), review.view.identity.birth_date
+    return {day: (span,) for day, span in dates if day != born}
+
+
 def _options(
     review: Review, field: Field, tumour: TumourLabels, suggested: Suggested | None
 ) -> tuple[Option, ...]:
@@ -193,10 +202,9 @@ def _options(
         # Where the codes are single characters, pressing 3 must give code 3.
         own_keys = all(len(code) == 1 for code in listed)
         return tuple(option(c, c if own_keys else str(n)) for n, c in enumerate(listed, 1))
-    if field is Field.TUMOR_SIZE:
-        # Digits type a size, so its alternatives have letters.
-        sizes = review.labels.sizes or ()
-        spans = {size_text(size.mm): (Span(size.start, size.end),) for size in sizes}
+    if field in (Field.TUMOR_SIZE, Field.DIAGNOSIS_DATE):
+        # Digits type a size or a date, so the report's other ones have letters.
+        spans = _others_stated(review, field)
         values = [value for value in (*first, *likely, *spans) if value is not None]
         return tuple(option(v, k, spans.get(v, ())) for k, v in zip("ABCDE", dict.fromkeys(values)))
     if field not in (Field.SITE, Field.HISTOLOGY):

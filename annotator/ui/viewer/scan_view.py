@@ -295,6 +295,12 @@ class ScanView(QAbstractScrollArea):
             painter.drawText(rect.adjusted(40, 60, -40, 0), flags, text)
         if theme.is_dark():
             painter.fillRect(rect, QColor(0, 0, 0, 26))
+        top, bottom = self._reading.pages[page].band
+        for start, end in ((0, top), (bottom, 1)):
+            if start < end:
+                other = self._placing(page).mapRect(QRectF(0, start, 1, end - start))
+                painter.fillRect(other, theme.translucent(theme.colour("canvas"), 215))
+                _paint_tag(painter, other.topLeft() + QPointF(6, 24), "Another report", GREY)
         if warning := UNREAD.get(self._reading.pages[page].legibility):
             _paint_tag(painter, rect.topLeft() + QPointF(6, 24), warning, ORANGE)
 
