@@ -25,6 +25,7 @@ PANEL_KEYS: Sheet = {
         ("Delete", "The report gives none"),
         ("Space", "Show the next piece of evidence"),
     ],
+    "In the worklist": [("Shift+arrows, Ctrl+A", "Select several, or the whole list")],
     "On a size": [
         ("Enter", "Accept"),
         ("Delete", "Reject"),

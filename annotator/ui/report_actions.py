@@ -169,6 +169,7 @@ def delete(window: "MainWindow") -> None:
     ids = chosen if view.id in chosen else [view.id]
     what = title_of(view) if len(ids) == 1 else counted(len(ids), "report")
     said = f"Deleted {what}. {key_text('Ctrl+Z')} undoes that."
+    window.review.saved.emit("Deleting…")
     window.review.sign(lambda ws: ws.run(reports.delete, ids), said, move_on=True)
 
 

@@ -1,6 +1,8 @@
 import pytest
 
 from annotator.domain.reading import Identity
+from annotator.domain.worklist import Query
+from annotator.store import worklist
 from tests.filling import add_reports, suggestion_for
 from tests.ui.driving import choose, click, listed, press, settle, wait_until, write
 
@@ -92,3 +94,23 @@ def test_only_the_rows_in_view_are_fetched(new_window, workspace):
     press(desk, "F6", "PgUp")
     bar = desk.worklist.table.verticalScrollBar()
     assert bar.value() < bar.maximum()
+
+
+def test_select_all_takes_rows_that_were_never_loaded(new_window, workspace, add_report):
+    ids = add_reports(workspace, 230)
+    desk = new_window(workspace).desk
+    press(desk, "F6", "Ctrl+A")
+    assert (desk.worklist.selected.text(), desk.worklist.selected_ids()) == ("230 selected", ids)
+    late = add_report()
+    settle(desk.window())
+    shown = desk.worklist.table.selectionModel()
+    assert shown.isRowSelected(229) and not shown.isRowSelected(230)
+    press(desk, "Ctrl+Shift+Delete")
+    assert workspace.run(worklist.ids, Query()) == [late] == desk.worklist.selected_ids()
+
+
+def test_a_new_filter_drops_the_selection(desk):
+    press(desk, "F6", "Ctrl+A", "Ctrl+Shift+F")
+    write("ductal")
+    press(desk, "Return", "Ctrl+Shift+Delete")
+    assert desk.review.workspace.run(worklist.count) == 2

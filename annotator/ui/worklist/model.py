@@ -24,7 +24,7 @@ class WorklistModel(QAbstractListModel):
     def __init__(self, review: Review) -> None:
         super().__init__(review)
         self._review = review
-        self._query = Query()
+        self.query = Query()
         self._count = 0
         self._pages: dict[int, list[Row]] = {}
         self._fetching = False
@@ -33,7 +33,7 @@ class WorklistModel(QAbstractListModel):
     def show_rows(self, query: Query, count: int, pages: dict[int, list[Row]]) -> None:
         """Rows come and go at the end, which spares the view a reset and keeps its place."""
         self._edition += 1
-        self._query, self._pages, self._fetching = query, pages, False
+        self.query, self._pages, self._fetching = query, pages, False
         if count > self._count:
             self.beginInsertRows(ROOT, self._count, count - 1)
             self._count = count
@@ -72,7 +72,7 @@ class WorklistModel(QAbstractListModel):
 
     def _fetch(self, page: int) -> None:
         """One at a time: the repaint that follows asks for whatever is in view by then."""
-        workspace, query, edition = self._review.workspace, self._query, self._edition
+        workspace, query, edition = self._review.workspace, self.query, self._edition
         if self._fetching or workspace is None:
             return
         self._fetching = True

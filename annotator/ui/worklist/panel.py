@@ -1,9 +1,7 @@
 """The worklist: search, state, order and filters, above the rows that match."""
 
-from itertools import chain
-
 from msgspec.structs import replace
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QModelIndex, Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
@@ -18,6 +16,7 @@ from annotator.store import worklist
 from annotator.ui import theme
 from annotator.ui.background import Lane
 from annotator.ui.review import Review
+from annotator.ui.theme import Tone
 from annotator.ui.widgets import (
     STRETCH,
     Label,
@@ -33,6 +32,7 @@ from annotator.ui.wording import counted, sentence
 from annotator.ui.worklist.filters import ORDERS, Changes, Choice, Filters, unfiltered
 from annotator.ui.worklist.model import WorklistModel
 from annotator.ui.worklist.rows import RowDelegate
+from annotator.ui.worklist.selection import Selection
 from annotator.workflows.listing import Listing, list_reports
 
 VIEWS: dict[str, tuple[State, ...]] = {"All reports": (), "To review": OPEN_STATES} | {
@@ -52,8 +52,7 @@ class WorklistPanel(QFrame):
         self.setProperty("kind", "panel")
         self._review = review
         self.counts: dict[State, int] | None = None
-        self._loading = self._stale = self._follow = self._placing = False
-        self._selected: list[int] = []
+        self._loading = self._stale = self._follow = False
         self._rest = 0.0
 
         self.search = line_edit("Search all reports", "Search reports")
@@ -78,6 +77,8 @@ class WorklistPanel(QFrame):
         )
         self.model = WorklistModel(review)
         self.table = self._make_table()
+        self.selection = Selection(self.table, self.model, review)
+        self.selected = Label(kind="caption", tone=Tone.ACCENT)
         self.nothing = Label(kind="muted", wrap=True)
         self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.widen_button = button("Look in all reports", self._widen, "link")
@@ -87,7 +88,9 @@ class WorklistPanel(QFrame):
         layout = column(frame(controls, padding=(8, 8)), gap=0)
         layout.addWidget(self.table, 1)
         layout.addWidget(self._none, 1)
-        layout.addWidget(frame(column(self.tally, self.done, gap=4), "footer", (10, 9)))
+        layout.addWidget(
+            frame(column(self.selected, self.tally, self.done, gap=4), "footer", (10, 9))
+        )
         self.setLayout(layout)
 
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
@@ -100,6 +103,7 @@ class WorklistPanel(QFrame):
         self.order.activated.connect(self._reorder)
         self.filters.changed.connect(self._narrow)
         self.model.loaded.connect(self.table.viewport().update)
+        self.selection.changed.connect(self._note_selection)
         review.opened.connect(self._show_open_report)
 
     @property
@@ -121,7 +125,8 @@ class WorklistPanel(QFrame):
         return not (self._loading or self._typing.isActive() or self._news.isActive())
 
     def reset(self) -> None:
-        self.counts, self._loading, self._selected = None, False, []
+        self.counts, self._loading = None, False
+        self._select_open_report()
         self.model.show_rows(Query(), 0, {})
         self.filters.show_choices(FilterChoices((), (), ()))
         self._none.hide()
@@ -129,9 +134,10 @@ class WorklistPanel(QFrame):
         self.reload()
 
     def selected_ids(self) -> list[int]:
-        return list(self._selected)
+        return list(self.selection.ids())
 
     def set_query(self, query: Query, follow: bool = True) -> None:
+        self._select_open_report()  # No command may act on rows that the new list hides.
         self._review.set_query(query, follow)
         self._show_query()
         self._follow = True
@@ -167,9 +173,13 @@ class WorklistPanel(QFrame):
             self._loading = False
             self._review.notices.report(error)
 
-        self._review.background.run(
-            lambda: list_reports(workspace, query, sought, top), self._show, failed, Lane.LISTS
-        )
+        wide = self.selection.wide
+
+        def fetch() -> tuple[Listing, list[int] | None]:
+            listing = list_reports(workspace, query, sought, top)
+            return listing, workspace.run(worklist.ids, query) if wide else None
+
+        self._review.background.run(fetch, lambda found: self._show(*found), failed, Lane.LISTS)
 
     def _take_news(self) -> None:
         if self._loading:  # Running again straight after it would leave the database no rest.
@@ -192,18 +202,21 @@ class WorklistPanel(QFrame):
         rows.hide()
         rows.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         rows.setDefaultSectionSize(2 * self.fontMetrics().height() + 14)
-        table.selectionModel().selectionChanged.connect(self._note_selection)
         table.clicked.connect(self._clicked)
         table.activated.connect(lambda: self.chosen.emit())
         return table
 
-    def _show(self, listing: Listing) -> None:
+    def _show(self, listing: Listing, every_id: list[int] | None) -> None:
+        """`every_id` places a selection that goes beyond the rows at hand."""
         self._loading, self.counts, self._rest = False, listing.counts, listing.rest
         if listing.query == self._review.query:
-            self._placing = True
+            self.selection.placing = True
             self.model.show_rows(listing.query, listing.count, listing.pages)
-            self._placing = False
-            self._restore_selection()
+            self.selection.placing = False
+            if every_id is not None:
+                self.selection.show({report_id: at for at, report_id in enumerate(every_id)})
+            elif not self.selection.wide:
+                self.selection.show(self.model.positions())
             if listing.position is not None:
                 self.table.scrollTo(self.model.index(listing.position))
             self._show_count(listing)
@@ -243,44 +256,25 @@ class WorklistPanel(QFrame):
 
     def _show_open_report(self) -> None:
         view = self._review.view
-        if view and len(self._selected) > 1 and view.id in self._selected:
+        if view and self.selection.count > 1 and view.id in self.selection.ids():
             return
-        self._selected = [view.id] if view else []
-        self._restore_selection()
+        self._select_open_report()
         if view and (position := self.model.positions().get(view.id)) is not None:
             self.table.scrollTo(self.model.index(position))
         elif view:
             self._follow = True
             self.reload()
 
-    def _restore_selection(self) -> None:
-        """The selection is of reports, and their rows move as others come and go."""
-        positions, selection = self.model.positions(), self.table.selectionModel()
-        wanted = sorted(positions[one] for one in self._selected if one in positions)
-        rows = (range(part.top(), part.bottom() + 1) for part in selection.selection().toList())
-        if wanted != sorted(chain.from_iterable(rows)):
-            self._placing = True
-            self.table.setAutoScroll(False)
-            selection.clear()
-            for position in wanted:
-                selection.setCurrentIndex(
-                    self.model.index(position), QItemSelectionModel.SelectionFlag.Select
-                )
-            self.table.setAutoScroll(True)
-            self._placing = False
-        self.table.viewport().update()
+    def _select_open_report(self) -> None:
+        self.selection.set([self._review.view.id] if self._review.view else [])
+        self.selection.show(self.model.positions())
+        self.selected.say("")
 
     def _note_selection(self) -> None:
-        if self._placing:
-            return
-        ranges = self.table.selectionModel().selection()
-        self._selected = [
-            report_id
-            for report_id, at in sorted(self.model.positions().items(), key=lambda pair: pair[1])
-            if ranges.contains(self.model.index(at))
-        ]
-        if len(self._selected) == 1:
-            self._review.open(self._selected[0])
+        count = self.selection.count
+        self.selected.say(f"{count:,} selected" if count > 1 else "")
+        if count == 1 and not self.selection.wide:
+            self._review.open(self.selection.ids()[0])
 
     def _clicked(self, index: QModelIndex) -> None:
         if QApplication.keyboardModifiers() == Qt.KeyboardModifier.NoModifier:
