@@ -10,6 +10,7 @@ memory is flat.
 import argparse
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import suppress
@@ -21,6 +22,8 @@ from scans import SUGGEST, image_only_copies
 
 from annotator.workflows.importing import import_paths
 from annotator.workflows.workspace import Workspace
+
+IMPORT = [sys.executable, "-m", "annotator", "import"]
 
 
 def write_pdf(path, source, first, count):
@@ -40,7 +43,7 @@ def watched(command):
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.25)
+            time.sleep(0.1)
     assert process.returncode == 0
     return time.perf_counter() - started, peak / 1e6
 
@@ -64,7 +67,7 @@ def drop(source, scratch, _options):
 def long(source, scratch, options):
     for pages in (options.pages // 5, options.pages):
         write_pdf(path := scratch / f"long{pages}.pdf", source, 0, pages)
-        seconds, memory = watched([*SUGGEST, path])
+        seconds, memory = watched([*IMPORT, path, "--workspace", scratch / f"workspace{pages}"])
         print(f"{pages} pages: {seconds:.0f} s, {seconds / pages:.3f} s a page, {memory:.0f} MB")
 
 
