@@ -18,6 +18,7 @@ _PAGE = 4096
 _NOT_A_DATABASE = 26
 _SESSION_SETTINGS = {
     "jit": "off",  # Compiling a search takes longer than running it.
+    "max_parallel_workers_per_gather": "0",  # Each would gather all of a search's matches.
     "work_mem": "64MB",  # Holds a million matches.
     # The server lets go of a vanished PC's locks within a minute, instead of two hours.
     "tcp_keepalives_idle": "20",

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from sqlalchemy import ColumnElement, column, false, func, literal_column, or_, select, table
+from sqlalchemy import ColumnElement, and_, column, exists, func, literal_column, or_, select, table
 
 from annotator.domain.worklist import Order, Query, State
 from annotator.store import tables
@@ -32,9 +32,8 @@ def ordering(keys: list[Any], descending: bool) -> list[Any]:
 
 
 def states_of(query: Query) -> list[str]:
-    return [
-        state.value for state in query.states or State if query.states or state != State.DELETED
-    ]
+    wanted = query.states or set(State) - {State.DELETED}
+    return [state.value for state in State if state in wanted]
 
 
 def matching(tx: Transaction, query: Query) -> list[ColumnElement[bool]]:
@@ -66,32 +65,40 @@ def filters(tx: Transaction, query: Query) -> list[ColumnElement[bool]]:
         found.append(_worklist.report_id.op("IN")(literal_column(f"({listed})")))
     terms = [quoted or bare for quoted, bare in _TERM.findall(storable(query.text[:1000]))]
     terms = [term for term in terms if _WORD.search(term)] or terms
-    return found + [_has_term(tx, term) for term in terms[:MAX_TERMS]]
+    return found + _has_terms(tx, terms[:MAX_TERMS])
 
 
 def _has_code(code: str) -> ColumnElement[bool]:
     return _worklist.codes.contains(" " + storable(code).strip().upper(), autoescape=True)
 
 
-def _has_term(tx: Transaction, term: str) -> ColumnElement[bool]:
+def _has_terms(tx: Transaction, terms: list[str]) -> list[ColumnElement[bool]]:
+    if not any(map(_WORD.search, terms)):
+        return list(map(_in_row, terms))
+    each = [_in_row(term) | _in_text(tx, [term]) for term in terms]
+    if tx.shared and len(terms) > 1:
+        # The same, but a server then gathers each word's matches only if some name has a term.
+        return [_in_text(tx, terms) | and_(or_(*map(_in_row, terms)), *each)]
+    return each
+
+
+def _in_row(term: str) -> ColumnElement[bool]:
+    named = _worklist.names.contains(term.casefold(), autoescape=True)
+    return named | _has_code(term) if _CODE.fullmatch(term.upper()) else named
+
+
+def _in_text(tx: Transaction, terms: list[str]) -> ColumnElement[bool]:
     """A term's last word may be unfinished, since people search as they type."""
-    ways = [_worklist.names.contains(term.casefold(), autoescape=True)]
-    if _CODE.fullmatch(term.upper()):
-        ways.append(_has_code(term))
-    if words := _WORD.findall(term):
-        # One or two letters begin too many words to be worth the wait.
-        ways.append(_has_words(tx, words, len(words[-1]) > 2))
-    return or_(false(), *ways)
-
-
-def _has_words(tx: Transaction, words: list[str], prefix: bool) -> Any:
+    # One or two letters begin too many words to be worth the wait.
+    phrases = [(words, len(words[-1]) > 2) for words in map(_WORD.findall, terms)]
     if tx.shared:
-        phrase = func.to_tsquery(literal_column("'simple'"), " <-> ".join(words) + ":*" * prefix)
+        wanted = " & ".join(" <-> ".join(words) + ":*" * prefix for words, prefix in phrases)
         stored = table("reading_words", column("id"), column("words")).c
+        matches = stored.words.op("@@")(func.to_tsquery(literal_column("'simple'"), wanted))
         # With IN, more matches than fit in the server's memory would take quadratic time.
-        found = select(stored.id).where(stored.id == _worklist.reading_id)
-        return found.where(stored.words.op("@@")(phrase)).exists()
-    index = table("reading_words", column("rowid"), column("reading_words"))
-    quoted = '"{}"'.format(" ".join(words)) + "*" * prefix
-    found = select(index.c.rowid).where(index.c.reading_words.op("MATCH")(quoted))
-    return _worklist.reading_id.in_(found)
+        return exists().where(stored.id == _worklist.reading_id, matches)
+    wanted = " ".join('"{}"'.format(" ".join(words)) + "*" * prefix for words, prefix in phrases)
+    index = table("reading_words", column("rowid"), column("reading_words")).c
+    return _worklist.reading_id.in_(
+        select(index.rowid).where(index.reading_words.op("MATCH")(wanted))
+    )

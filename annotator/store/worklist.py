@@ -11,15 +11,18 @@ from annotator.store.search import filters, matching, ordering, sort_keys, state
 from annotator.store.transaction import Transaction, read_only
 
 EVERYTHING = Query()
+_CLOSE_BY = 1000
 _worklist = tables.worklist.c
 _ROWS = select(*(_worklist[name] for name in Row.__struct_fields__))
 
 
 @read_only
 def ids(tx: Transaction, query: Query, offset: int = 0, limit: int | None = None) -> list[int]:
-    found = select(_worklist.report_id).where(*matching(tx, query))
-    order = ordering(sort_keys(query), query.descending)
-    return tx.column(found.order_by(*order).offset(offset).limit(limit))
+    if tx.shared and limit:
+        return _first(tx, query, query.descending, [], offset, limit)
+    return tx.column(
+        _sorted(query, query.descending, matching(tx, query)).offset(offset).limit(limit)
+    )
 
 
 @read_only
@@ -33,7 +36,7 @@ def rows(tx: Transaction, query: Query, offset: int = 0, limit: int = 200) -> li
 def count(tx: Transaction, query: Query = EVERYTHING) -> int:
     if tx.shared and not filters(tx, query):
         totals = tally.totals(tx)
-        return sum(totals.get(state, 0) for state in set(states_of(query)))
+        return sum(totals.get(state, 0) for state in states_of(query))
     return tx.scalar(select(func.count()).select_from(tables.worklist).where(*matching(tx, query)))
 
 
@@ -94,18 +97,43 @@ def previous_report(tx: Transaction, query: Query, before: int) -> int | None:
 def _neighbour(
     tx: Transaction, query: Query, start: int | None, descending: bool, conditions: list[Any]
 ) -> int | None:
-    keys, narrowed = sort_keys(query), filters(tx, query)
+    keys = sort_keys(query)
     if place := start and tx.first(select(*keys).where(_worklist.report_id == start)):
         conditions = [*conditions, _beyond(keys, place, descending)]
-    first = select(*keys).where(*conditions).order_by(*ordering(keys, descending)).limit(1)
-    if narrowed:
-        found = tx.first(first.where(*matching(tx, query)))
-    else:
-        # An index leads straight to the first of one state, past any number of finished reports.
-        each = (first.where(_worklist.state == s).subquery().select() for s in states_of(query))
-        firsts = union_all(*each).subquery()
-        found = tx.first(select(firsts).order_by(*ordering(list(firsts.c), descending)).limit(1))
-    return found and found.report_id
+    return next(iter(_first(tx, query, descending, conditions, 0, 1)), None)
+
+
+def _first(
+    tx: Transaction, query: Query, descending: bool, conditions: list[Any], offset: int, limit: int
+) -> list[int]:
+    # Every state in one index, such as by date, is quicker for a page than a merge of them.
+    if (query.states or limit == 1) and not filters(tx, query):
+        return tx.column(
+            _leading(query, descending, conditions, offset + limit).offset(offset).limit(limit)
+        )
+    wanted = (
+        _sorted(query, descending, [*conditions, *matching(tx, query)]).offset(offset).limit(limit)
+    )
+    if tx.shared and query.text:
+        # A server would gather every match of a common word, though enough are surely close by.
+        close_by = _leading(query, descending, conditions, _CLOSE_BY)
+        if len(found := tx.column(wanted.where(_worklist.report_id.in_(close_by)))) == limit:
+            return found
+    return tx.column(wanted)
+
+
+def _sorted(query: Query, descending: bool, conditions: list[Any]) -> Any:
+    order = ordering(sort_keys(query), descending)
+    return select(_worklist.report_id).where(*conditions).order_by(*order)
+
+
+def _leading(query: Query, descending: bool, conditions: list[Any], limit: int) -> Any:
+    """Unfiltered. An index leads straight to each state's first, past any number of finished."""
+    keys = sort_keys(query)
+    first = select(*keys).where(*conditions).order_by(*ordering(keys, descending)).limit(limit)
+    each = (first.where(_worklist.state == s).subquery().select() for s in states_of(query))
+    firsts = union_all(*each).subquery()
+    return select(firsts.c.report_id).order_by(*ordering(list(firsts.c), descending)).limit(limit)
 
 
 def _beyond(keys: list[Any], place: Any, descending: bool) -> Any:
