@@ -1,17 +1,15 @@
 """Draws pages for the window in a process of its own, since PyMuPDF holds the GIL."""
 
-import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from concurrent.futures import Future
 from functools import partial
 
 from annotator.domain.reading import Reading
-from annotator.jobs.pool import LocalPool, finished, retrying
+from annotator.jobs.pool import LocalPool, retrying
 from annotator.jobs.reading_tasks import become_reader
 from annotator.reading.page_image import WHOLE_PAGE, Box, PageImage, Sheet, sheet_of
 
-CACHE_BYTES = 96_000_000
 _ORIGINALS_KEPT = 3
 _SECONDS = 30
 
@@ -19,8 +17,6 @@ _SECONDS = 30
 class PageDrawer:
     def __init__(self) -> None:
         self._pool = LocalPool(1, become_reader)
-        self._drawn: OrderedDict[Hashable, PageImage] = OrderedDict()
-        self._lock = threading.Lock()
 
     def warm_up(self) -> None:
         self._pool.submit(_warm_up, _SECONDS)
@@ -35,28 +31,12 @@ class PageDrawer:
         crop: Box = WHOLE_PAGE,
     ) -> Future[PageImage]:
         """`key` names the original, whose bytes cross to the worker only if it lacks them."""
-        sheet = sheet_of(reading, page)
-        request = (key, sheet, width, crop)
-        with self._lock:
-            if image := self._drawn.get(request):
-                self._drawn.move_to_end(request)
-                return finished(lambda: image)
-        task = partial(_draw, *request)
+        task = partial(_draw, key, sheet_of(reading, page), width, crop)
         resend = partial(self._pool.submit, partial(task, data), _SECONDS)
-        future = retrying(self._pool.submit(task, _SECONDS), _OriginalNotHere, resend)
-        future.add_done_callback(partial(self._remember, request))
-        return future
+        return retrying(self._pool.submit(task, _SECONDS), _OriginalNotHere, resend)
 
     def close(self) -> None:
         self._pool.close()
-
-    def _remember(self, request: Hashable, future: Future[PageImage]) -> None:
-        if future.cancelled() or future.exception():
-            return
-        with self._lock:
-            self._drawn[request] = future.result()
-            while sum(len(image.rgb) for image in self._drawn.values()) > CACHE_BYTES:
-                self._drawn.popitem(last=False)
 
 
 class _OriginalNotHere(Exception):

@@ -13,7 +13,7 @@ from annotator.domain.errors import AnnotatorError, Cancelled, PasswordNeeded, U
 from annotator.domain.progress import OnProgress
 from annotator.ui.background import Lane
 from annotator.ui.review import file_name
-from annotator.ui.widgets import line_edit
+from annotator.ui.widgets import Offer, line_edit
 from annotator.ui.wording import counted
 
 if TYPE_CHECKING:
@@ -158,10 +158,19 @@ class Importer(QObject):
         if duplicates := len(summary.duplicates):
             parts.append(f"Skipped {counted(duplicates, 'file')} already here.")
         if summary.report_ids or duplicates:
-            self._window.notices.tell(" ".join(parts))
+            self._window.notices.record(" ".join(parts))
+            self._window.notices.tell(" ".join(parts), self._way_to(summary.report_ids), "imported")
         elif not summary.problems:
             self._window.notices.warn("There were no reports to import there.")
         self._go_on()
+
+    def _way_to(self, report_ids: list[int]) -> list[Offer]:
+        """New reports join the end of the list, which may be a long way off."""
+        window, view = self._window, self._window.review.view
+        if not report_ids or view is None or view.id in report_ids:
+            return []
+        title = "Open it" if len(report_ids) == 1 else "Open the first"
+        return [(title, lambda: window.open_report(report_ids[0]))]
 
     def _failed(self, error: Exception) -> None:
         if isinstance(error, Cancelled):

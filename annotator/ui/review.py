@@ -196,6 +196,7 @@ class Review(QObject):
         def tell(outcome: str) -> None:
             # One press too many can reach such a step, so the way back is at hand.
             back = ("Undo" if redo else "Redo", lambda: self.undo(not redo))
+            self.notices.dismiss("imported")
             self.notices.tell(outcome, [back], key="step")
 
         self.notices.dismiss("step")

@@ -44,9 +44,9 @@ def source_of(stored: StoredReading, page: int, original: bytes | None) -> PageS
 class PageImages:
     """Keeps the last few reports at hand, since a window asks for each page several times."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, drawer: PageDrawer | None = None) -> None:
         self._workspace = workspace
-        self._drawer = PageDrawer()
+        self._drawer = drawer or PageDrawer()
         self._reading = lru_cache(4)(lambda key: workspace.run(readings.by_id, key))
         self._original = lru_cache(2)(lambda key: workspace.run(readings.original, key))
         self.warm_up, self.close = self._drawer.warm_up, self._drawer.close

@@ -117,14 +117,13 @@ def test_a_page_can_be_turned_and_read_again(workers):
     assert workers.reread_page(data, read(data), 0, 0).result().unread_pages == [0]
 
 
-def test_the_drawing_worker_draws_what_is_asked_and_remembers_it():
+def test_the_drawing_worker_draws_what_is_asked_and_keeps_the_original():
     drawer, crop = PageDrawer(), (0.1, 0.1, 0.5, 0.2)
     try:
         for key, data in enumerate([printed().tobytes(), REPORT.encode()]):
             reading = read(data)
             image = drawer.draw(key, data, reading, 0, 300).result()
             assert (image.width, image.height, len(image.rgb)) == (300, 388, 3 * 300 * 388)
-            assert drawer.draw(key, data, reading, 0, 300).result() is image
             cropped = drawer.draw(key, b"", reading, 0, 200, crop).result()
             assert cropped == draw_page(data, reading, 0, 200, crop)
     finally:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from annotator.jobs.page_drawer import PageDrawer
 from annotator.ui.background import Background, Lane
 from annotator.ui.notices import explain
 from annotator.workflows.pages import PageImages
@@ -34,6 +35,7 @@ class Pictures(QObject):
         super().__init__(background)
         self._background = background
         self._source: PageImages | None = None
+        self.first_drawer: PageDrawer | None = None  # Already started, for the first workspace.
         self._kept: OrderedDict[Wanted, QImage] = OrderedDict()
         self._waiting: list[Wanted] = []
         self._drawing: Wanted | None = None
@@ -42,7 +44,9 @@ class Pictures(QObject):
     def set_workspace(self, workspace: Workspace | None) -> None:
         if self._source:
             self._background.run(self._source.close, lane=Lane.PAGES)
-        self._source = PageImages(workspace) if workspace else None
+        self._source = None
+        if workspace:
+            self._source, self.first_drawer = PageImages(workspace, self.first_drawer), None
         self._kept.clear()
         self._waiting.clear()
         self.failures.clear()
