@@ -86,8 +86,10 @@ class Suggester:
 
     def _suggest(self, reading: Reading) -> Suggestion:
         words = Words(reading.text)
-        sections = self._sections(words, reading)
-        proposal = self._judged(words, sections)
+        return self.decide(reading, self._judged(words, self._sections(words, reading)))
+
+    def decide(self, reading: Reading, proposal: Proposal) -> Suggestion:
+        """The last step alone, for a report whose mentions are already judged."""
         rankings = rank_fields(proposal, self.model, self._proposer)
         year = int(reading.identity.date[:4] or date.today().year)
         chance, reason = self._reportability(rankings, year)
@@ -103,7 +105,7 @@ class Suggester:
         scores = proposal.heads[STATUS]
         suggestion = Suggestion(
             self.version,
-            sections,
+            tuple(proposal.sections),
             is_reportable,
             round((chance if is_reportable else 1 - chance) * trust, 3),
             reason,

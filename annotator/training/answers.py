@@ -34,16 +34,30 @@ def answers_of(
     """In an order that depends on the cases alone, so two models' answers pair up."""
     answers = []
     for case in cases:
-        texts = [example.text for example in case.examples]
-        suggestions = suggester.suggest([Reading(text) for text in texts])
-        for example, suggestion in zip(case.examples, suggestions):
-            answers += [Answer(case.patient, example.id, *m) for m in _marks(example, suggestion)]
-        if case.status and texts:
-            status = suggester.suggest_status(list(zip(texts, suggestions)))
-            given, confidence = (status.code.value, status.confidence) if status else (ABSENT, 0)
-            mark = (case.status.value, given, given == case.status, confidence)
-            answers.append(Answer(case.patient, case.examples[0].id, STATUS_FIELD, *mark))
+        suggestions = suggester.suggest([Reading(example.text) for example in case.examples])
+        answers += marked(suggester, case, suggestions)
         done()
+    return answers
+
+
+def decided_answers(suggester: Suggester, case: Case) -> list[Answer]:
+    """From the judges' scores that the case already holds, so nothing is read again."""
+    found = [suggester.decide(Reading(e.text), e.proposal) for e in case.examples]
+    return marked(suggester, case, found)
+
+
+def marked(suggester: Suggester, case: Case, suggestions: list[Suggestion]) -> list[Answer]:
+    answers = [
+        Answer(case.patient, example.id, *mark)
+        for example, suggestion in zip(case.examples, suggestions)
+        for mark in _marks(example, suggestion)
+    ]
+    if case.status and case.examples:
+        texts = [example.text for example in case.examples]
+        status = suggester.suggest_status(list(zip(texts, suggestions)))
+        given, confidence = (status.code.value, status.confidence) if status else (ABSENT, 0)
+        mark = (case.status.value, given, given == case.status, confidence)
+        answers.append(Answer(case.patient, case.examples[0].id, STATUS_FIELD, *mark))
     return answers
 
 

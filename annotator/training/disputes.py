@@ -1,36 +1,21 @@
-"""Likely label mistakes: those that judges which never saw them confidently dispute."""
+"""Likely label mistakes: those that a model which never saw them confidently disputes."""
 
-from annotator.domain.fields import Field
+from annotator.domain.fields import LEARNED_FIELDS
 from annotator.domain.models import DisputedLabel
-from annotator.suggesting.decide.explaining import best_of
-from annotator.suggesting.decide.ranking import rank_fields
 from annotator.suggesting.judge.network import ABSENT
-from annotator.suggesting.model import Model
-from annotator.suggesting.propose.proposal import Proposer
 from annotator.training.answers import Answer
-from annotator.training.examples import Example, same_value
+from annotator.training.house_rules import HouseRule
 
 _CONFIDENT = 0.8
 
 
-def disputed_labels(
-    cross_validated: list[Example], held_back: list[Answer], model: Model, proposer: Proposer
-) -> tuple[DisputedLabel, ...]:
-    found = [
-        (answer.report_id, answer.field, answer.label, answer.given, answer.confidence)
-        for answer in held_back
-        if not answer.right and answer.field in set(Field)
-    ]
-    for example in cross_validated:
-        for field, ranking in rank_fields(example.proposal, model, proposer).fields.items():
-            labels, code = example.codes.get(field, ()), best_of(ranking)
-            accepted = labels + example.further.get(field, ())
-            if labels and not any(same_value(field, code, label) for label in accepted):
-                found.append((example.id, field.value, labels[0], code, round(ranking[code], 3)))
+def disputed_labels(unseen: list[Answer], rules: list[HouseRule]) -> tuple[DisputedLabel, ...]:
+    """A label that follows a house rule is no mistake, even if the rule was too rare to learn."""
     return tuple(
-        DisputedLabel(report, field, _value(label), _value(code), confidence)
-        for report, field, label, code, confidence in found
-        if confidence >= _CONFIDENT
+        DisputedLabel(a.report_id, a.field, _value(a.label), _value(a.given), a.confidence)
+        for a in unseen
+        if a.field in LEARNED_FIELDS and not a.right and a.confidence >= _CONFIDENT
+        if not any(rule.explains(a) for rule in rules)
     )
 
 

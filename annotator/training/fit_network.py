@@ -41,6 +41,21 @@ def _only(network: Network, kept: slice, feed: list[Tensor] | None = None) -> It
         layers.extend(every)
 
 
+@contextmanager
+def upper_layers(network: Network, frozen: int) -> Iterator[Callable[[list[Tensor], Tensor], None]]:
+    """Skips the `frozen` layers. Before each pass, give their cached output and the mask."""
+    feed: list[Tensor] = []
+
+    def give(cached: list[Tensor], mask: Tensor) -> None:
+        if frozen:
+            states = torch.zeros(*mask.shape, cached[0].shape[1])
+            states[mask.cpu()] = torch.cat(cached).float()
+            feed[:] = [states.to(network.tagger.weight)]
+
+    with _only(network, slice(frozen, None), feed):
+        yield give
+
+
 def _autocast() -> torch.autocast:
     device = best_device()
     return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
@@ -84,14 +99,10 @@ def fit_network(
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / rising, 1 - step / (len(batches) + 1))
     )
-    feed: list[Tensor] = []
-    with _only(network, slice(frozen, None), feed):
+    with upper_layers(network, frozen) as give:
         for batch in batches:
             pieces, mask = _inputs(batch)
-            if frozen:
-                states = torch.zeros(*pieces.shape, batch[0].states[0].shape[1])
-                states[mask.cpu()] = torch.cat([s for one in batch for s in one.states]).float()
-                feed[:] = [states.to(device)]
+            give([states for lesson in batch for states in lesson.states], mask)
             with _autocast():
                 output = network(pieces, mask)
             optimiser.zero_grad()

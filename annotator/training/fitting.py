@@ -5,8 +5,9 @@ copies of the judges each learn half of the patients and score the other half. T
 averaged, and finished on everything.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
+from itertools import islice
 from pathlib import Path
 
 import safetensors.torch
@@ -18,12 +19,13 @@ from annotator.suggesting.judge.network import Network, best_device, has_bfloat1
 from annotator.suggesting.judge.passages import choose_passages
 from annotator.suggesting.judge.reader import read
 from annotator.suggesting.judge.skim import skim
+from annotator.suggesting.judge.windows import padded
 from annotator.suggesting.model import SECTIONS, Model
 from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.words import Words
 from annotator.training.examples import Case, Example, examples_of
 from annotator.training.fit_deciders import fit_deciders
-from annotator.training.fit_network import cache_lower_layers, fit_network, layers_of
+from annotator.training.fit_network import cache_lower_layers, fit_network, layers_of, upper_layers
 from annotator.training.fit_sections import fit_sections
 from annotator.training.fit_votes import fit_skim
 from annotator.training.lessons import Lesson, lesson_from
@@ -55,15 +57,24 @@ def prepare(
 
 
 def judge(
-    model: Model, network: Network, examples: list[Example], done: Callable[[int], None]
+    model: Model,
+    network: Network,
+    examples: list[Example],
+    done: Callable[[int], None],
+    frozen: int = 0,
+    lessons: Sequence[Lesson] = (),
 ) -> None:
-    """With the precision that suggesting uses. The examples must have been skimmed."""
+    """With the precision that suggesting uses. The examples must have been skimmed. With `frozen`
+    layers, their `lessons` must hold those layers' cached output."""
     device = best_device()
     reader = deepcopy(network).to(device, torch.bfloat16 if has_bfloat16(device) else torch.float32)
-    for example in examples:
-        windows = model.cutter.cut(choose_passages(example.proposal))
-        read(example.proposal, windows, reader.eval())
-        done(sum(map(len, windows.pieces)))
+    cached = (states for lesson in lessons for states in lesson.states)
+    with upper_layers(reader.eval(), frozen) as give:
+        for example in examples:
+            windows = model.cutter.cut(choose_passages(example.proposal))
+            give(list(islice(cached, len(windows.pieces))), padded(windows.pieces)[1])
+            read(example.proposal, windows, reader)
+            done(sum(map(len, windows.pieces)))
 
 
 def fit(
@@ -119,7 +130,7 @@ def _fit_networks(
     depth = len(layers_of(model.network))
     frozen = max(0, depth - (plan.trained_layers or depth))
     learning = 3 * (depth - frozen) / depth  # A piece learned from, against one that is only read.
-    passes = frozen / depth + 1 + learning * (plan.epochs + plan.finishing_epochs)
+    passes = 1 + learning * (plan.epochs + plan.finishing_epochs)
     total = passes * sum(one.length for one in every) + learning * sum(one.length for one in first)
     spent = 0.0
 
@@ -149,7 +160,8 @@ def _fit_networks(
     copies = [deepcopy(model.network) for _ in halves]
     for fold, network in enumerate(copies):
         train(f"half-{fold}", network, lessons[fold], plan.epochs, plan.learning_rate)
-        judge(model, network, examples_of(halves[1 - fold]), counting("Cross-validating", 1))
+        done = counting("Cross-validating", 1 - frozen / depth)
+        judge(model, network, examples_of(halves[1 - fold]), done, frozen, lessons[1 - fold])
     with torch.no_grad():
         for average, *values in zip(*(n.parameters() for n in (model.network, *copies))):
             average.copy_((values[0] + values[1]) / 2)

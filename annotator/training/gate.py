@@ -1,27 +1,44 @@
 """Compares the old model with the new on labels that neither trained on."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.stats import binomtest
 
 from annotator.domain.models import ChangedAnswer, Comparison, FieldComparison, Verdict
-from annotator.training.answers import Answer
+from annotator.training.answers import STATUS_FIELD, Answer
+from annotator.training.house_rules import HouseRule
 
-Pairs = list[tuple[Answer, Answer]]
+Pairs = Sequence[tuple[Answer, Answer]]
 """The old model's answer and the new one's, to the same question."""
 
 LEAST_HELD_BACK = 8  # Patients.
 _SIGNIFICANT = 0.05
 _SIGNIFICANT_IN_ONE_FIELD = 0.01  # Stricter, as one of nine fields will often dip by chance.
+_SIGNIFICANT_IN_ALL = 0.01  # Stricter, as it is a second chance to be called better.
 _TOLERATED_FORGETTING = 0.03
 _LEAST_LEARNABLE = 0.55  # Below this share right, the labels do not follow from the reports.
 _RESAMPLES = 2000
+_MOST_RULES_NAMED = 3
+_UNDECIDED_WITH_RULES = (
+    "Nothing is shown to be worse, so you may switch now, or first confirm more such reports."
+)
 
 
-def compare(held_back: Pairs, regression: Pairs) -> Comparison:
+def compare(
+    held_back: Pairs, regression: Pairs, others: Pairs = (), rules: Sequence[HouseRule] = ()
+) -> Comparison:
+    """`others` are the patients learned from, with cross-validated answers as the new ones. They
+    can settle a comparison that is undecided, and can overturn no other verdict."""
     own, built_in = _by_field(held_back), _by_field(regression)
     verdict, explanation = _verdict(held_back, regression, own, built_in)
+    if verdict is Verdict.SAME and (settled := _settled_by_all(held_back, others)):
+        verdict, explanation = Verdict.BETTER, settled
+    if verdict in (Verdict.BETTER, Verdict.SAME):
+        followed = _rules_followed(rules, [*held_back, *others])
+        advice = [_UNDECIDED_WITH_RULES] if followed and verdict is Verdict.SAME else []
+        explanation = " ".join([explanation, *followed, *advice])
     return Comparison(verdict, explanation, own, built_in)
 
 
@@ -48,7 +65,7 @@ def _verdict(
         return Verdict.WORSE, f"It has forgotten some of what the old model knew: {where}."
     if worse := [f.field for f in own if _has_fallen(f.field, held_back)]:
         return Verdict.WORSE, f"It does worse on your held-back patients: {_named(worse)}."
-    patients = len({old.patient for old, _ in held_back})
+    patients = _patients(held_back)
     if patients < LEAST_HELD_BACK:
         return Verdict.TOO_FEW, (
             f"Only {patients} of your patients are held back for the comparison, and it takes "
@@ -59,7 +76,7 @@ def _verdict(
         for f in own
         if f.count >= LEAST_HELD_BACK
         and f.after < _LEAST_LEARNABLE > f.before
-        and f.field in ("site", "histology")
+        and f.field in ("site", "histology", STATUS_FIELD)
     ]:
         return Verdict.WORSE, (
             f"Neither model can match your labels for {_named(unlearned)}. "
@@ -70,6 +87,42 @@ def _verdict(
     if chance < _SIGNIFICANT:
         return Verdict.BETTER if up > down else Verdict.WORSE, f"{tally}."
     return Verdict.SAME, f"{tally}, which could be chance."
+
+
+def _settled_by_all(held_back: Pairs, others: Pairs) -> str:
+    """A rule may touch too few of one patient in five to tell. Blank unless all of them do."""
+    everyone = [*held_back, *others]
+    held_up, held_down, _ = _sign_test(held_back)
+    up, down, chance = _sign_test(everyone)
+    if (
+        held_down > held_up
+        or down >= up
+        or chance >= _SIGNIFICANT_IN_ALL
+        or any(_has_fallen(field, everyone) for field in {old.field for old, _ in everyone})
+    ):
+        return ""
+    return (
+        f"{held_up} of {_patients(held_back)} held-back patients got better and {held_down} got "
+        f"worse. With the others, each tested by cross-validation, {up} of {_patients(everyone)} "
+        f"got better and {down} got worse."
+    )
+
+
+def _rules_followed(rules: Sequence[HouseRule], pairs: Pairs) -> list[str]:
+    """Of the rules that the old model does not follow."""
+    sentences = []
+    for rule in rules:
+        marks = [new.right for old, new in pairs if rule.explains(old)]
+        if any(marks):
+            sentences.append(
+                f"You change {_named([rule.field])} {rule.ours} to {rule.theirs}: it now does so "
+                f"too, on {sum(marks)} of {len(marks)} such reports tested unseen."
+            )
+    return list(dict.fromkeys(sentences))[:_MOST_RULES_NAMED]
+
+
+def _patients(pairs: Pairs) -> int:
+    return len({old.patient for old, _ in pairs})
 
 
 def _sign_test(pairs: Pairs) -> tuple[int, int, float]:
@@ -93,7 +146,7 @@ def _named(fields: list[str]) -> str:
 
 
 def _by_field(pairs: Pairs) -> tuple[FieldComparison, ...]:
-    fields: dict[str, Pairs] = defaultdict(list)
+    fields: dict[str, list[tuple[Answer, Answer]]] = defaultdict(list)
     for pair in pairs:
         fields[pair[0].field].append(pair)
     return tuple(_compared(field, own) for field, own in fields.items())

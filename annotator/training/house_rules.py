@@ -6,12 +6,14 @@ Otherwise replay would teach the old rule back, and the gate would call the new 
 from collections import Counter, defaultdict
 from copy import deepcopy
 
+from msgspec import Struct
+
 from annotator.domain.fields import Field
 from annotator.suggesting.decide.reportability import NO, YES
 from annotator.suggesting.decide.support import scaled_logit
 from annotator.suggesting.judge.network import REPORTABLE
 from annotator.suggesting.judge.skim import skim
-from annotator.suggesting.model import Model
+from annotator.suggesting.model import SECTIONS, SIZES, Model
 from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.propose.sites import organ_of
 from annotator.training.answers import STATUS_FIELD, Answer
@@ -23,11 +25,40 @@ _LEAST_SHARE = 0.5  # Of one answer's uses, changed to one and the same other an
 _CHANGED_MIND = 0.25  # In scaled logits, so that a sure answer can be seen to waver too.
 
 
+class HouseRule(Struct, frozen=True):
+    """An answer of ours that the registry's labels keep changing to one and the same other."""
+
+    field: str
+    organ: str  # Blank is any, or unknown.
+    ours: str
+    theirs: str
+    reports: int
+
+    def explains(self, answer: Answer) -> bool:
+        return (answer.field, answer.given, answer.label) == (self.field, self.ours, self.theirs)
+
+
+def house_rules(own: list[Case], answers: list[Answer]) -> list[HouseRule]:
+    """`answers` are the starting model's, to the registry's own cases. The commonest is first."""
+    organs = {example.id: _organ(example) for example in examples_of(own)}
+    labels: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
+    for answer in answers:
+        organ = organ_of(answer.given) if answer.field == Field.SITE else organs[answer.report_id]
+        if answer.field not in (SIZES, SECTIONS):
+            counts = labels[answer.field, organ, answer.given]
+            counts[answer.given if answer.right else answer.label] += 1
+    rules = []
+    for (field, organ, ours), counts in labels.items():
+        theirs, count = counts.most_common(1)[0]
+        if theirs != ours and count >= max(_LEAST_CORRECTIONS, _LEAST_SHARE * counts.total()):
+            rules.append(HouseRule(field, organ, ours, theirs, count))
+    return sorted(rules, key=lambda rule: -rule.reports)
+
+
 def drop_overruled(
-    built_in: list[Case], own: list[Case], answers: list[Answer], model: Model, proposer: Proposer
+    built_in: list[Case], own: list[Case], rules: list[HouseRule], model: Model, proposer: Proposer
 ) -> None:
-    """`answers` are the bundled model's, to the registry's own cases."""
-    overruled = _overruled(answers, {e.id: _organ(e) for e in examples_of(own)})
+    overruled = {(rule.field, rule.organ, rule.ours) for rule in rules}
     for case in built_in:
         if any((STATUS_FIELD, organ, case.status) in overruled for organ in ("", "C18")):
             case.status = None
@@ -45,22 +76,6 @@ def drop_overruled(
 
 def _organ(example: Example) -> str:
     return organ_of(example.code(Field.SITE) or "")
-
-
-def _overruled(answers: list[Answer], organs: dict[str, str]) -> set[tuple[str, str, str]]:
-    """(field, organ, our answer); a blank organ is any, or unknown."""
-    labels: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
-    for answer in answers:
-        organ = organ_of(answer.given) if answer.field == Field.SITE else organs[answer.report_id]
-        labels[answer.field, organ, answer.given][
-            answer.given if answer.right else answer.label
-        ] += 1
-    overruled = set()
-    for key, counts in labels.items():
-        label, count = counts.most_common(1)[0]
-        if label != key[2] and count >= max(_LEAST_CORRECTIONS, _LEAST_SHARE * counts.total()):
-            overruled.add(key)
-    return overruled
 
 
 def _drop_overruled_sizes(

@@ -23,10 +23,12 @@ def search_settings(
     cases: list[Case],
     catalogue: Catalogue,
     settings: RetrainSettings,
+    step: float,
     report: Callable[[float], None],
 ) -> RetrainSettings:
     """Learns from one half of the prepared cases and scores on the other. The patients held back
-    for the gate take no part. The given settings are tried first, and stand if time runs out."""
+    for the gate take no part. The given settings are tried first, and stand if time runs out.
+    `step` is the share of each learning rate that training will use."""
     for example in examples_of(cases):
         skim(example.proposal, model.skim_votes)
     learned, scored = (
@@ -50,7 +52,7 @@ def search_settings(
             cache_lower_layers(network, learned, frozen, on_time)
         losses = []
         for epoch in range(1, _MOST_EPOCHS + 1):
-            fit_network(network, learned, 1, rate, frozen, settings.seed + epoch, on_time)
+            fit_network(network, learned, 1, step * rate, frozen, settings.seed + epoch, on_time)
             losses.append(mean_loss(network, scored))
             tried = replace(settings, epochs=epoch, learning_rate=rate, trained_layers=layers)
             results.append((losses[-1], tried))

@@ -1,6 +1,12 @@
+import random
+
+import pytest
+from msgspec.structs import replace
+
 from annotator.domain.models import Verdict
 from annotator.training.answers import Answer
 from annotator.training.gate import changed_answers, compare
+from annotator.training.house_rules import HouseRule
 
 
 def pairs(same, better=0, worse=0, wrong=0, field="site"):
@@ -45,3 +51,56 @@ def test_few_patients_cannot_tell():
 
 def test_changes_are_listed_both_ways():
     assert [change.better for change in changed_answers(pairs(3, 1, 1))] == [True, False]
+
+
+RULE = HouseRule("site", "C18", "b", "a", 12)
+
+
+def others(*counts, **options):
+    return [
+        tuple(replace(answer, patient=f"learned {answer.patient}") for answer in pair)
+        for pair in pairs(*counts, **options)
+    ]
+
+
+def test_cross_validation_settles_a_rule_that_touches_few_held_back_patients():
+    comparison = compare(pairs(37, better=3), pairs(100), others(146, 12, 2), [RULE])
+    assert comparison.verdict is Verdict.BETTER
+    assert "15 of 200 got better and 2 got worse" in comparison.explanation
+    assert "site b to a: it now does so too, on 15 of 15" in comparison.explanation
+
+
+@pytest.mark.parametrize(
+    ("held_back", "regression", "cross_validated", "verdict"),
+    [
+        (pairs(39, worse=1), pairs(100), others(130, 30), Verdict.SAME),
+        (pairs(34, worse=6), pairs(100), others(130, 30), Verdict.WORSE),
+        (pairs(37, better=3), pairs(88, worse=12), others(130, 30), Verdict.WORSE),
+        (pairs(2, better=3), pairs(100), others(0, 20), Verdict.TOO_FEW),
+        (pairs(40), pairs(100), others(130, 30) + others(130, 0, 8, field="grade"), Verdict.SAME),
+    ],
+    ids=["held-back lean", "held-back loss", "forgetting", "too few", "another field falls"],
+)
+def test_cross_validation_overrules_nothing(held_back, regression, cross_validated, verdict):
+    assert compare(held_back, regression, cross_validated).verdict is verdict
+
+
+def test_changes_at_random_are_seldom_called_better():
+    rng, called = random.Random(0), 0
+    for _ in range(100):
+        changes = [sum(rng.random() < 0.06 for _ in range(n)) for n in (40, 40, 160, 160)]
+        comparison = compare(pairs(8, *changes[:2]), [], others(0, *changes[2:]))
+        called += comparison.verdict is Verdict.BETTER
+    assert called <= 5
+
+
+def test_an_undecided_rule_is_named_with_what_to_do():
+    comparison = compare(pairs(39, better=1), pairs(100), others(155, 4, 0, 1), [RULE])
+    assert comparison.verdict is Verdict.SAME
+    assert "on 5 of 6 such reports" in comparison.explanation
+    assert "you may switch now" in comparison.explanation
+
+
+def test_statuses_that_neither_model_can_match_fail():
+    held_back = pairs(10, better=8, wrong=22, field="crc_status")
+    assert compare(held_back, pairs(100)).verdict is Verdict.WORSE

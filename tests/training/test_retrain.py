@@ -16,6 +16,7 @@ from annotator.domain.progress import ignore_progress
 from annotator.domain.reading import Reading
 from annotator.suggesting.model_files import TOKENIZER, WEIGHTS, bundled_files
 from annotator.suggesting.suggester import Suggester
+from annotator.training import refit
 from annotator.training import retrain as retraining
 from annotator.training.fictional.everyday import everyday_reports
 
@@ -43,12 +44,9 @@ def retrain(cases, settings=QUICK):
 @pytest.fixture(autouse=True, scope="module")
 def _small_built_in_sets():
     with pytest.MonkeyPatch.context() as patch:
-        for name, count in (
-            ("_LEAST_REPLAY", 12),
-            ("_REGRESSION_EVERYDAY", 30),
-            ("_REGRESSION_COLORECTAL", 4),
-        ):
-            patch.setattr(retraining, name, count)
+        patch.setattr(refit, "_LEAST_REPLAY", 12)
+        patch.setattr(retraining, "_REGRESSION_EVERYDAY", 30)
+        patch.setattr(retraining, "_REGRESSION_COLORECTAL", 4)
         yield
 
 

@@ -104,7 +104,7 @@ def _our_answers(plan: Plan, model: OurModel, pace: _Pace) -> dict[Method, list[
         done = pace.step(stage, plan.refitting_seconds / plan.fold_count)
         learned = [case for case in plan.cases if plan.folds[case.patient] != fold]
         tested = [case for case in plan.cases if plan.folds[case.patient] == fold]
-        suggester = model.refitted(learned, bundled, plan.settings.seed, done)
+        suggester = model.refitted(learned, plan.settings.seed, done)
         refitted += answers_to(suggester, tested, lambda _: None)
     return {Method.BUNDLED: bundled, Method.REFITTED: refitted}
 

@@ -7,18 +7,12 @@ from annotator.domain.labels import LabelledCase
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.models import RetrainSettings
 from annotator.domain.reading import Reading
-from annotator.suggesting.model import Model
 from annotator.suggesting.model_files import bundled_files, bundled_manifest
-from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.suggester import Suggester
-from annotator.training.anchoring import anchor
 from annotator.training.answers import Answer, answers_of
 from annotator.training.examples import case_from
 from annotator.training.experiments.items import Item, OnShare
-from annotator.training.fitting import fit
-from annotator.training.house_rules import drop_overruled
-from annotator.training.retrain import plan_for, prepared_with_replay
-from annotator.vocabulary.catalogue import Catalogue
+from annotator.training.refit import refit
 
 
 class OurModel:
@@ -31,10 +25,6 @@ class OurModel:
     def bundled(self) -> Suggester:
         return Suggester(None, self._vocabulary)
 
-    @cached_property
-    def _proposer(self) -> Proposer:
-        return Proposer(Catalogue(self._vocabulary))
-
     def largest_mm(self, items: Iterable[Item]) -> dict[str, float]:
         """Of the lesion sizes that the bundled tagger finds in each item's reports."""
         largest = {}
@@ -43,20 +33,11 @@ class OurModel:
             largest[item.id] = max((size.mm for one in found for size in one.sizes), default=0)
         return largest
 
-    def refitted(
-        self, learned: Sequence[LabelledCase], bundled: list[Answer], seed: int, done: OnShare
-    ) -> Suggester:
-        """As Retrain does it, but holding nobody back. Of the `bundled` model's answers, only
-        those about the learned patients are looked at."""
-        cases, model = [case_from(case) for case in learned], Model.from_files(bundled_files())
-        replay = prepared_with_replay(model, cases, self._proposer, seed)
-        patients = {case.patient for case in cases}
-        answers = [answer for answer in bundled if answer.patient in patients]
-        drop_overruled(replay, cases, answers, model, self._proposer)
-        anchor(model, cases, answers, replay)
-        plan = plan_for(RetrainSettings(seed=seed))
-        fit(model, cases + replay, [], self._proposer, plan, lambda _, share: done(share))
-        return Suggester(model.to_files(bundled_manifest()), self._vocabulary)
+    def refitted(self, learned: Sequence[LabelledCase], seed: int, done: OnShare) -> Suggester:
+        """As Retrain does it, but holding nobody back."""
+        cases, settings = [case_from(case) for case in learned], RetrainSettings(seed=seed)
+        result = refit(bundled_files(), cases, settings, self._vocabulary, lambda _, s: done(s))
+        return Suggester(result.model.to_files(bundled_manifest()), self._vocabulary)
 
 
 def answers_to(suggester: Suggester, cases: Sequence[LabelledCase], done: OnShare) -> list[Answer]:

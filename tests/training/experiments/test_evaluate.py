@@ -7,8 +7,7 @@ from annotator.domain.evaluation import EvaluationSettings, Method, Task
 from annotator.domain.labels import LabelledCase, LabelledReport, Labels
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.progress import ignore_progress
-from annotator.training import retrain
-from annotator.training.experiments import our_model
+from annotator.training import refit
 from annotator.training.experiments.evaluate import evaluate
 from annotator.training.experiments.planning import plan_for
 from annotator.training.experiments.report import report_html
@@ -45,15 +44,15 @@ def test_zhongs_four_and_our_pipeline_tell_plain_statuses_apart():
 
 
 def test_our_model_is_refitted_on_each_folds_other_patients(monkeypatch):
-    fits, fit, generate = [], our_model.fit, retrain.generated_cases
+    fits, fit, generate = [], refit.fit, refit.generated_cases
 
     def recording(model, cases, *others):
         fits.append({case.patient for case in cases})
         if len(fits) == 1:  # Once shows that it runs, and it is slow.
             fit(model, cases, *others)
 
-    monkeypatch.setattr(our_model, "fit", recording)
-    monkeypatch.setattr(retrain, "generated_cases", lambda _, __, *rest: generate(2, 0, *rest))
+    monkeypatch.setattr(refit, "fit", recording)
+    monkeypatch.setattr(refit, "generated_cases", lambda _, __, *rest: generate(2, 0, *rest))
     cases = cases_with({"C50.4": 5, "C34.1": 5})
     evaluation = run(cases, [Method.REFITTED])
     assert [outcome.scores[0].micro_f.value for outcome in evaluation.outcomes] == [1, 1]
