@@ -119,7 +119,7 @@ def retrained(cases):
     def note_promise(step):
         if step.seconds_left is not None:
             end = time.perf_counter() - started + step.seconds_left
-            promises.setdefault(int(4 * step.done), round(end))
+            promises.setdefault(int(4 * step.done / step.total), round(end))
 
     arguments = None, cases, RetrainSettings(), LocalVocabulary()
     result = run_in_background(

@@ -8,7 +8,8 @@ import typer
 from annotator.cli.console import progress_bar, report
 from annotator.cli.options import DatabaseOption, WorkspaceOption
 from annotator.cli.workspace import File, opened
-from annotator.domain.models import FieldComparison, RetrainSettings, Verdict
+from annotator.domain.models import ChangedAnswer, FieldComparison, RetrainSettings, Verdict
+from annotator.domain.worklist import Query
 
 if TYPE_CHECKING:
     from annotator.workflows.workspace import Workspace
@@ -19,6 +20,7 @@ commands.add_typer(model, name="model")
 
 Version = Annotated[str, typer.Argument(metavar="VERSION", help="As listed, or “bundled”.")]
 _DEFAULTS = RetrainSettings()
+_MOST_CHANGES = 10
 
 
 @commands.command()
@@ -39,6 +41,7 @@ def retrain(
     database: DatabaseOption = None,
 ) -> None:
     """Fine-tune the model on the confirmed labels, and compare before and after."""
+    from annotator.store import worklist
     from annotator.workflows import model_versions, retraining
 
     settings = RetrainSettings(
@@ -46,13 +49,23 @@ def retrain(
     )
     with opened(workspace, database) as it:
         with progress_bar() as progress:
-            manifest = retraining.retrain(it, settings, progress).manifest
+            trained = retraining.retrain(it, settings, progress)
+        manifest, used = trained.manifest, trained.manifest.settings
         print(f"Trained {manifest.version} on {manifest.labelled_reports:,} labelled reports.")
+        if search_minutes:
+            print(
+                f"Settings after the search: learning rate {used.learning_rate:.2g}, "
+                f"epochs {used.epochs}, layers trained {used.trained_layers}."
+            )
         comparison = manifest.comparison
         if comparison:
             _print_table("Held-back patients", comparison.held_back)
             _print_table("Built-in regression set", comparison.regression)
+            _print_changes("Got better", [change for change in trained.changes if change.better])
+            _print_changes("Got worse", [change for change in trained.changes if not change.better])
             print(f"\nVerdict: {comparison.verdict.value}. {comparison.explanation}")
+        if disputed := it.run(worklist.count, Query(disputed=True)):
+            print(f"Reports with likely label mistakes, listed in the window: {disputed:,}.")
         if activate and comparison and comparison.verdict is Verdict.BETTER:
             model_versions.activate(it, manifest.version)
             _switched(it)
@@ -66,6 +79,15 @@ def _print_table(title: str, fields: Sequence[FieldComparison]) -> None:
     for row in fields:
         change = f"{row.after - row.before:+.3f} ({row.low:+.3f} to {row.high:+.3f})"
         print(f"{row.field:<26}{row.count:>7}{row.before:>8.3f}{row.after:>8.3f}   {change}")
+
+
+def _print_changes(title: str, changes: Sequence[ChangedAnswer]) -> None:
+    if changes:
+        print(f"\n{title}")
+    for change in changes[:_MOST_CHANGES]:
+        print(f"  report {change.report_id}, {change.field}: {change.before} -> {change.after}")
+    if len(changes) > _MOST_CHANGES:
+        print(f"  and {len(changes) - _MOST_CHANGES:,} more, on the window's Models page")
 
 
 def _switched(workspace: "Workspace") -> None:

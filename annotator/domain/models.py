@@ -10,6 +10,7 @@ ModelFiles = dict[str, bytes]
 MANIFEST = "manifest.json"
 MODEL_FORMAT = 1
 MIN_LABELLED_CASES = 10
+HELD_BACK_ONE_IN = 5  # Patients, for the gate.
 
 
 class RetrainSettings(Struct, frozen=True):
@@ -67,6 +68,7 @@ class Manifest(Struct, frozen=True):
     comparison: Comparison | None = None
     checksums: dict[str, str] = {}
     format: int = MODEL_FORMAT
+    seconds: int = 0  # That retraining took.
 
 
 class DisputedLabel(Struct, frozen=True):

@@ -6,7 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.stats import binomtest
 
-from annotator.domain.models import ChangedAnswer, Comparison, FieldComparison, Verdict
+from annotator.domain.models import (
+    HELD_BACK_ONE_IN,
+    ChangedAnswer,
+    Comparison,
+    FieldComparison,
+    Verdict,
+)
 from annotator.training.answers import STATUS_FIELD, Answer
 from annotator.training.house_rules import HouseRule
 
@@ -69,7 +75,8 @@ def _verdict(
     if patients < LEAST_HELD_BACK:
         return Verdict.TOO_FEW, (
             f"Only {patients} of your patients are held back for the comparison, and it takes "
-            f"{LEAST_HELD_BACK}, or about {5 * LEAST_HELD_BACK} confirmed in all, to tell."
+            f"{LEAST_HELD_BACK}, or about {HELD_BACK_ONE_IN * LEAST_HELD_BACK} confirmed in all, "
+            "to tell."
         )
     if unlearned := [
         f.field

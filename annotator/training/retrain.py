@@ -11,6 +11,7 @@ from annotator.domain.errors import TooFewLabels
 from annotator.domain.labels import LabelledCase
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.models import (
+    HELD_BACK_ONE_IN,
     MIN_LABELLED_CASES,
     Manifest,
     ModelFiles,
@@ -36,13 +37,12 @@ from annotator.training.fitting import OnShare
 from annotator.training.gate import changed_answers, compare
 from annotator.training.refit import between, counter, refit
 
-_HELD_BACK_ONE_IN = 5
 _REGRESSION_EVERYDAY, _REGRESSION_COLORECTAL = 120, 25
 
 
 def is_held_back(patient: str) -> bool:
     """Depends on the patient alone, so that no later model trains on what the gate uses."""
-    return crc32(patient.encode()) % _HELD_BACK_ONE_IN == 0
+    return crc32(patient.encode()) % HELD_BACK_ONE_IN == 0
 
 
 def retrain(
@@ -53,6 +53,7 @@ def retrain(
     progress: OnProgress,
 ) -> Retrained:
     """`base` is the active model, which the result is compared with. None is the bundled one."""
+    started = time.monotonic()
     learned, held_back = _split([case_from(case) for case in cases])
     count = len(examples_of(learned + held_back))
     report = _with_time_left(progress, expected_seconds(count) + 60 * settings.search_minutes)
@@ -86,7 +87,8 @@ def retrain(
     # The sections of the learned reports were decided after their labels had been seen.
     others = [pair for pair in zip(before, unseen) if pair[0].field != SECTIONS]
     comparison = compare(own, built_in, others, refitted.rules)
-    manifest = replace(checked_manifest(files), comparison=comparison)
+    seconds = round(time.monotonic() - started)
+    manifest = replace(checked_manifest(files), comparison=comparison, seconds=seconds)
     disputed = disputed_labels(unseen + [answer for _, answer in own], refitted.rules)
     trained_on = tuple(example.id for example in examples_of(learned))
     return Retrained(
@@ -120,6 +122,6 @@ def _with_time_left(progress: OnProgress, expected: float) -> OnShare:
     def report(stage: str, share: float) -> None:
         # The estimate gives way to the measured pace as the work goes on.
         whole = (time.monotonic() - started + 0.1 * expected) / (share + 0.1)
-        progress(Progress(stage, share, 1, whole * (1 - share)))
+        progress(Progress(stage, 100 * share, 100, whole * (1 - share)))
 
     return report

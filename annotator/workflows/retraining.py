@@ -1,4 +1,4 @@
-"""Fine-tunes the active model on the confirmed labels, in another process."""
+"""Fine-tunes a new model on the confirmed labels, in another process."""
 
 from annotator.domain.labels import LabelledCase
 from annotator.domain.models import MIN_LABELLED_CASES, Retrained, RetrainSettings
@@ -29,6 +29,7 @@ def news(workspace: Workspace) -> TrainingNews:
     # The reports of one episode are one case, which matters only near the minimum.
     few = counts["labelled"] < 10 * MIN_LABELLED_CASES
     more_needed = max(0, MIN_LABELLED_CASES - len(labelled_cases(workspace))) if few else 0
+    earlier = [v.manifest for v in workspace.run(models.versions) if not v.imported]
     return TrainingNews(
         labelled_reports=counts["labelled"],
         new_reports=counts["any"],
@@ -37,7 +38,7 @@ def news(workspace: Workspace) -> TrainingNews:
         new_statuses=counts[Part.STATUS],
         new_sections=counts[Part.SECTIONS],
         more_needed=more_needed,
-        expected_seconds=expected_seconds(counts["labelled"]),
+        expected_seconds=expected_seconds(counts["labelled"], earlier),
         due=is_due(workspace),
     )
 

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 from annotator.cli import models as model_commands
 from annotator.cli import workspace as workspace_commands
 from annotator.domain.errors import AnnotatorError
-from annotator.domain.models import Comparison, FieldComparison, Retrained, Verdict
+from annotator.domain.models import ChangedAnswer, Comparison, FieldComparison, Retrained, Verdict
 from annotator.store import models, worklist
 from annotator.suggesting.model_files import bundled_files, bundled_manifest
 from annotator.workflows import retraining
@@ -60,8 +60,10 @@ def test_retrain_activates_only_a_model_shown_to_be_better(workspace, monkeypatc
     manifest = replace(
         bundled_manifest(), version="new", comparison=Comparison(verdict, "", (site,), ())
     )
-    trained = Retrained(bundled_files(), manifest, (), (), ())
+    change = ChangedAnswer("7", "site", "C18.2", "C18.0", "C18.2", True)
+    trained = Retrained(bundled_files(), manifest, (), (change,), ())
     monkeypatch.setattr(retraining, "run_in_background", lambda *_, progress: trained)
     said = run(workspace.folder, "retrain", "--activate", commands=model_commands.commands).stdout
     assert "0.500   0.750" in said and verdict.value in said
+    assert "Got better\n  report 7, site: C18.0 -> C18.2" in said and "Got worse" not in said
     assert workspace.run(models.active) == ("new" if verdict is Verdict.BETTER else None)
