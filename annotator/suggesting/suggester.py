@@ -171,7 +171,7 @@ class Suggester:
             field: explain(field, ranking, proposal, site, catalogue, trust)
             for field, ranking in rankings.fields.items()
         }
-        fields |= stated_fields(reading, proposal.sections)
+        fields |= stated_fields(reading, proposal.sections, trust)
         return TumourSuggestion(fields, specimen_site(proposal, site))
 
 

@@ -1,9 +1,12 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from annotator.domain.fields import Field
 from annotator.domain.reading import Identity, Reading
 from annotator.suggesting.sections import find_sections
 from annotator.suggesting.stated import stated_fields
+from annotator.vocabulary.values import parse_value
 
 
 def stated(diagnosis, *fields, date=""):
@@ -16,9 +19,22 @@ def stated(diagnosis, *fields, date=""):
     ("text", "stage"),
     [
         ("Stage pT1c pN0 pMX.", ("pT1c", "pN0", "pMX")),
-        ("ypT3N1bM0", ("ypT3", "pN1b", "pM0")),
+        ("ypT3N1bM0", ("ypT3", "ypN1b", "pM0")),
         ("pT 3a N 1 M X", ("pT3a", "pN1", "pMX")),
         ("pT2, pNO", ("pT2", "pN0", None)),
+        ("T2pN0MX", ("pT2", "pN0", "pMX")),
+        ("pT3cNXMX", ("pT3c", "pNX", "pMX")),
+        ("Stage: pT1 bl N 1 a", ("pT1b1", "pN1a", None)),
+        ("pT1c pN0 (sn)(i-) MX", ("pT1c", "pN0", "pMX")),
+        ("Primary tumor (T): T2b\nNodes (N): NX\nMetastasis (M): MX", ("pT2b", "pNX", "pMX")),
+        ("T stage: 3. N stage: 0.", ("pT3", "pN0", None)),
+        ("Clinically cT3 N1 M0. Pathology: pT2.", ("pT2", None, None)),
+        ("pT1\nNO NODES WERE SENT", ("pT1", None, None)),
+        ("pT3 L1 Pn1. Blocks T1 and N2, LPM 1.", ("pT3", None, None)),
+        ("pT1: up to 2 cm. pT2: up to 5 cm. pT3: larger.\nThis case is pT2.", ("pT2", None, None)),
+        ("pT1: up to 2 cm. pT2: up to 5 cm. pT3: larger.", (None, None, None)),
+        ("Stage pT2 pN0, so pT2 pN0.\nADDENDUM:\nOn deeper levels, pN1a.", ("pT2", "pN1a", None)),
+        ("The stage is T2 N1 instead of T2 N0.", ("pT2", "pN1", None)),
         ("Tumour invades the subserosa; two nodes are involved.", (None, None, None)),
     ],
 )
@@ -36,6 +52,17 @@ def test_stage_is_copied_and_never_derived(text, stage):
         ),
         ("Lymph nodes: 3/3 positive for metastasis (station 3/3)", ("3", "3")),
         ("Number of lymph nodes examined: 21\nNumber of lymph nodes involved: 4", ("4", "21")),
+        ("Twelve of twelve lymph nodes, free of metastasis.", ("0", "12")),
+        ("Carcinoma in one out of twenty-six lymph nodes.", ("1", "26")),
+        ("A. No tumour in four nodes.\nB. Metastatic carcinoma in one lymph node.", ("1", "5")),
+        ("Three (3) benign lymph nodes (O/3).", ("0", "3")),
+        ("A. Left nodes, excision: 0/10.\nB. Right nodes, excision: 0/10.", ("0", "20")),
+        ("A. Nodes, left: 1/4.\nB. Nodes, right: 0/6.\nLymph node summary: 1/10", ("1", "10")),
+        ("Hilar nodes 1/3, subcarinal nodes 0/4. pT2 pN1 (1/7)", ("1", "7")),
+        ("Number of N1 nodes examined: 2. Number of N2 nodes examined: 2.", (None, "4")),
+        ("Sentinel nodes examined: 2\nTotal number of nodes examined: 9", (None, "9")),
+        ("Nodes: 21 found, 2 involved", ("2", "21")),
+        ("Level 4 lymph node: negative. Page 1 of 2. Reported 3/12/21.", (None, None)),
         ("Carcinoma, grade 2/3. No lymph nodes were sent.", (None, None)),
     ],
 )
@@ -48,6 +75,11 @@ def test_node_counts(text, counts):
     [
         ("Colon, polypectomy: carcinoma.", "biopsy"),
         ("Bladder, transurethral resection: carcinoma.", "biopsy"),
+        ("Bladder, transurethral bladder tumour resection: carcinoma.", "biopsy"),
+        ("Breast, core: carcinoma. We recommend excision.", "biopsy"),
+        ("Rectum: residual carcinoma, ypT2.", "resection after treatment"),
+        ("Colectomy. Effect (if treated with neoadjuvant therapy): none.", "resection"),
+        ("Bladder: papillary carcinoma, pTa.", None),
         ("Breast, mastectomy: carcinoma. Prior biopsy site.", "resection"),
         (
             "Rectum, resection after chemoradiation: residual carcinoma.",
@@ -61,3 +93,31 @@ def test_procedure(text, procedure):
 
 def test_the_date_is_the_specimens():
     assert stated("Carcinoma.", Field.DIAGNOSIS_DATE, date="2024-03-05") == ("2024-03-05",)
+
+
+def test_a_contested_or_partial_value_is_less_sure():
+    def found(diagnosis, field):
+        text = f"DIAGNOSIS:\n{diagnosis}"
+        return stated_fields(Reading(text), find_sections(text))[field]
+
+    contested = found("Bladder: pT3a. Prostate: pT2c.", Field.PT)
+    assert (contested.code, [other.code for other in contested.alternatives]) == ("pT3a", ["pT2c"])
+    assert contested.confidence < found("Bladder: pT3a.", Field.PT).confidence
+    counted = "A. Level 7: two benign lymph nodes, with anthracosis and hyalinised granulomas.\n"
+    partial = found(counted + "B. Level 4: fragments of lymph node, benign.", Field.NODES_EXAMINED)
+    assert "uncounted" in partial.reason
+    assert partial.confidence < found(counted, Field.NODES_EXAMINED).confidence
+
+
+PIECES = ["pT", "yp", "N", "M", "O", "l", "1", "22", "a", "X", " ", "/", "(", ")", ": ", "\n", "İ"]
+PIECES += [" of ", "two", " lymph nodes", " negative", "number examined", "resection", "mi"]
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_every_value_is_one_that_a_coder_could_type(text):
+    for field, found in stated_fields(Reading(text), find_sections(text)).items():
+        if found.code:
+            assert parse_value(field, found.code) == found.code
+            assert found.evidence
+            assert all(0 <= span.start < span.end <= len(text) for span in found.evidence)
