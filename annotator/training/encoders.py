@@ -12,6 +12,7 @@ from annotator.domain.fields import Field
 from annotator.suggesting.decide.reportability import NO, YES
 from annotator.suggesting.decide.side_and_grade import GRADES, LATERALITIES
 from annotator.suggesting.judge.network import REPORTABLE, STATUS, Network
+from annotator.suggesting.judge.windows import WindowCutter
 from annotator.training.fit_network import layers_of
 from annotator.vocabulary.catalogue import Catalogue
 
@@ -31,6 +32,7 @@ def new_network(name: str, catalogue: Catalogue) -> tuple[Network, Tokenizer]:
     }
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, **options).backend_tokenizer
+        WindowCutter(tokenizer)  # Refuses one that does not open and close a text as BERT does.
         encoder = AutoModel.from_pretrained(name, dtype=torch.float32, **options)
         network = Network(encoder, classes)
         layers_of(network)

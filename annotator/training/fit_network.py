@@ -26,17 +26,15 @@ def layers_of(network: Network) -> nn.ModuleList:
 
 
 @contextmanager
-def _only(network: Network, kept: slice, feed: list[Tensor] | None = None) -> Iterator[None]:
-    """Runs just these layers; with `feed`, on its one tensor in place of the embeddings."""
+def _only(network: Network, kept: slice) -> Iterator[nn.ModuleList]:
+    """Runs just these layers. Hook onto them, as some encoders have steps before and after."""
     layers = layers_of(network)
     every = list(layers)
     del layers[:]
     layers.extend(every[kept])
-    hook = network.encoder.embeddings.register_forward_hook(lambda *_: feed[0] if feed else None)
     try:
-        yield
+        yield layers
     finally:
-        hook.remove()
         del layers[:]
         layers.extend(every)
 
@@ -52,7 +50,10 @@ def upper_layers(network: Network, frozen: int) -> Iterator[Callable[[list[Tenso
             states[mask.cpu()] = torch.cat(cached).float()
             feed[:] = [states.to(network.tagger.weight)]
 
-    with _only(network, slice(frozen, None), feed):
+    with (
+        _only(network, slice(frozen, None)) as layers,
+        layers[0].register_forward_pre_hook(lambda _, given: (*feed, *given[len(feed) :])),
+    ):
         yield give
 
 
@@ -67,10 +68,17 @@ def cache_lower_layers(
 ) -> None:
     device = best_device()
     network.to(device).eval()
-    with _only(network, slice(frozen)), _autocast():
+    outputs: list[Tensor | tuple[Tensor, ...]] = []
+    with (
+        _only(network, slice(frozen)) as layers,
+        layers[-1].register_forward_hook(lambda _layer, _given, output: outputs.append(output)),
+        _autocast(),
+    ):
         for lesson in lessons:
             pieces, mask = _inputs([lesson])
-            states = network.encoder(input_ids=pieces, attention_mask=mask).last_hidden_state
+            network.encoder(input_ids=pieces, attention_mask=mask)
+            output = outputs.pop()
+            states = output[0] if isinstance(output, tuple) else output
             lesson.states = [
                 s[: len(w)].to("cpu", torch.float16) for s, w in zip(states, lesson.windows)
             ]
