@@ -44,7 +44,7 @@ def mark_assertions(
         if stem == "0" and not _PARIS_TYPE.fullmatch("".join(stems[at + 1 : at + 2])):
             _reach_back(at, Assertion.DENIED, stems, judged)
     parts: list[Cue | Length] = [*judged, *lengths]
-    for first, stop in _past_stretches(stems, cues, this_year):
+    for first, stop in _past_stretches(stems, cues, lengths, this_year):
         for part in parts:
             if first <= part.first < stop:
                 part.assertion = Assertion.PAST
@@ -109,9 +109,16 @@ def _reach_back(edge: int, assertion: Assertion, stems: list[str], judged: list[
         cue.assertion, edge = assertion, cue.first
 
 
-def _past_stretches(stems: list[str], cues: list[Cue], this_year: int) -> list[tuple[int, int]]:
+def _past_stretches(
+    stems: list[str], cues: list[Cue], lengths: list[Length], this_year: int
+) -> list[tuple[int, int]]:
     turns = [
-        cue.first for cue in cues if cue.kind is Kind.STOP and _ends_the_past(stems[cue.first])
+        # The size in "7 mm of recurrent polyp" is today's.
+        next((n.first for n in lengths if 0 <= cue.first - n.stop <= 1), cue.first)
+        if stems[cue.first] in ("residual", "recurrent")
+        else cue.first
+        for cue in cues
+        if cue.kind is Kind.STOP and _ends_the_past(stems[cue.first])
     ]
     turns += [
         at for at, stem in enumerate(stems) if stem == ";" or stems[at : at + 2] == ["there", "is"]
@@ -122,7 +129,10 @@ def _past_stretches(stems: list[str], cues: list[Cue], this_year: int) -> list[t
         first = max((turn for turn in turns if turn < at), default=0)
         stretches.append((first, min((turn for turn in turns if turn > at), default=len(stems))))
     for cue in cues:
-        if cue.kind is Kind.PAST and not cue.value:
+        if cue.kind is Kind.PAST and cue.value == "clause":
+            commas = (at for at in range(cue.stop, len(stems)) if stems[at] == ",")
+            stretches.append((cue.first, next(commas, len(stems))))
+        elif cue.kind is Kind.PAST and not cue.value:
             # In "site of the previous polyp there was a 6 mm polyp", the past is one noun phrase.
             later = range(cue.stop + 2, len(stems))
             ends = [

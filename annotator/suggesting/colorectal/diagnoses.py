@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from annotator.domain.colorectal import Dysplasia, Quote
 from annotator.domain.colorectal import LesionHistology as Histology
-from annotator.domain.colorectal_rules import PLAIN_ADENOMAS
-from annotator.suggesting.colorectal.statements import Statement
+from annotator.domain.colorectal_rules import PLAIN_ADENOMAS, SERRATED
+from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
 _WORST_FIRST = list(Histology)
@@ -19,6 +19,7 @@ _INVADING = ("inva", "infiltrat", "exten", "into")
 _CONFINING = frozenset({"only", "confined", "limited", "restricted", "intramucosal"})
 _BEFORE_A_GRADE = frozenset({":", "is", ",", "(", "grade"})
 _GRADES = {"high": Dysplasia.HIGH, "severe": Dysplasia.HIGH, "low": Dysplasia.LOW}
+_SHAPES = ("villous", "villiform", "tubular")
 _NO = frozenset({"no", "not"})
 
 
@@ -40,6 +41,7 @@ class Evidence:
         self._dysplasia_quotes: list[Quote] = []
         self._depths: set[str] = set()
         self._invades = False  # Said in a sentence of its own, which upgrades a mucosal carcinoma.
+        self._has_adenoma = False
         self._foreign = False
         self._inadequate = False
         self._doubt = ""
@@ -57,6 +59,8 @@ class Evidence:
         present = [c for c in named if c.assertion is Assertion.PRESENT and _counts(c, statement)]
         for cue in present:
             histology = Histology[cue.value]
+            is_shape = _word(cue, statement) in _SHAPES
+            self._has_adenoma |= histology in _CONVENTIONAL and not is_shape
             diagnosis = self._named.setdefault(histology, Diagnosis(histology))
             diagnosis.evidence = [*diagnosis.evidence, statement.quote(cue)][:_MOST_QUOTES]
         if mm and present:
@@ -123,6 +127,8 @@ class Evidence:
         if Histology.TRADITIONAL_SERRATED in named:  # Its villous shape is part of its definition.
             for histology in _CONVENTIONAL - {Histology.TUBULAR}:
                 named.pop(histology, None)
+        if not self._has_adenoma and SERRATED & named.keys():
+            named.pop(Histology.TUBULOVILLOUS, None)  # A serrated polyp's surface can be villiform.
         if Histology.SESSILE_SERRATED in named:
             named.pop(Histology.ADENOMA, None)  # Its older name, or its dysplasia.
         is_bare = not named or (
@@ -166,12 +172,16 @@ def _names_the_origin(organ: Cue, statement: Statement) -> bool:
     )
 
 
+def _word(cue: Cue, statement: Statement) -> str:
+    return "".join(statement.stems[cue.first : cue.stop])
+
+
 def _counts(cue: Cue, statement: Statement) -> bool:
     """Alone, "cancer" is a word of letterheads and leaflets, and "villous" describes a shape."""
-    words = statement.stems[cue.first : cue.stop]
-    if words == ["cancer"]:
+    word = _word(cue, statement)
+    if word == "cancer":
         return bool(statement.present(Kind.DEPTH, Kind.LABORATORY))
-    if words in (["villous"], ["villiform"], ["tubular"]):
+    if word in _SHAPES:
         others = {other.value for other in statement.present(Kind.HISTOLOGY)} - {cue.value}
         return others != {"OTHER"}
     return True

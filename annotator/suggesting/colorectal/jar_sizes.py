@@ -4,13 +4,14 @@ from enum import Enum, auto
 
 from annotator.domain.text import SectionKind
 from annotator.suggesting.colorectal.lengths import Length, Role, gap
-from annotator.suggesting.colorectal.statements import Statement
+from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Cue, Kind
 
 _ENDOSCOPIC = frozenset(
     {"endoscopist", "endoscopic", "endoscopically", "endoscopy", "requisition", "clinician"}
 )
 _TISSUE = frozenset({"tissue", "piece", "mucosa", "biopsy", "specimen", "portion"})
+_HOLDING = frozenset({"bearing", "containing", "carrying", "bear", "contain"})
 _NEAR = 6  # As `gap` counts: a few words, or one comma.
 
 
@@ -38,7 +39,7 @@ def size_source(
     if of_pieces:
         return None
     is_named = _is_near(statement, length, Kind.LESION, Kind.HISTOLOGY)
-    is_tissue = bool(_TISSUE & set(around))
+    is_tissue = bool(_TISSUE & set(around)) or _holds_the_lesion(statement, length)
     return Source.PATHOLOGIST if is_whole or (is_named and not is_tissue) else None
 
 
@@ -53,6 +54,11 @@ def _is_in_title(statement: Statement, length: Length, is_gross: bool) -> bool:
     is_trusted = length.role is Role.SIZE or _is_near(statement, length, Kind.LESION, Kind.SITE)
     of_pieces = any(cue.first < length.first for cue in _pieces(statement))
     return bool(has_place) and is_trusted and not of_pieces
+
+
+def _holds_the_lesion(statement: Statement, length: Length) -> bool:
+    """As in "a disc 45 x 38 mm bearing a polyp"."""
+    return bool(_HOLDING & set(statement.stems[length.stop : length.stop + 2]))
 
 
 def _pieces(statement: Statement) -> list[Cue]:

@@ -8,10 +8,11 @@ from annotator.suggesting.colorectal.diagnoses import Diagnosis, Evidence
 from annotator.suggesting.colorectal.jar_sizes import Source, size_source
 from annotator.suggesting.colorectal.lengths import Length
 from annotator.suggesting.colorectal.places import Place, PlaceMention, agreement, places_in
-from annotator.suggesting.colorectal.statements import Statement
+from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Kind
 
 _GROSS = frozenset({"formalin", "cassette", "bisected", "trisected"})
+_REACHING = ("invad", "extend", "extension", "adher", "penetrat", "abut", "attached", "into")
 _RECENT_JARS = 40  # How far back a later section is matched to a jar.
 
 
@@ -77,7 +78,7 @@ class _Reader:
             self._aside &= not statement.addendum
             self._in_this_section = []
         self._amending |= bool(statement.all(Kind.AMENDMENT))
-        mentions = places_in(statement)
+        mentions = [m for m in places_in(statement) if not _is_reached(m, statement)]
         found = statement.all(Kind.HISTOLOGY, Kind.BENIGN)
         if statement.labels and found and (mentions or statement.all(Kind.COLON)):
             self._aside = self._aside and statement.opens_section
@@ -214,6 +215,12 @@ class _Reader:
                 own = max(own or 0, length.mm)
             jar.size_quotes += [statement.quote(length)] if source else []
         return own
+
+
+def _is_reached(mention: PlaceMention, statement: Statement) -> bool:
+    """An organ that a tumour grows into is not the specimen."""
+    before = statement.stems[: mention.first]
+    return mention.place.elsewhere and any(stem.startswith(_REACHING) for stem in before)
 
 
 def _opens_with_colon(statement: Statement) -> bool:

@@ -102,7 +102,11 @@ def _role(length: Length, measurement: Measurement, stems: list[str], cues: list
     is_threshold = measurement.bound == ">" or (after[0] in ("or", "and") and after[1] in _MORE)
     is_away = after[0] == "from" or (after[0] in _AWAY and after[1] in ("to", "the"))
     is_unlikely = length.mm > _LARGEST_LESION_MM or (measurement.doubt and not measurement.has_unit)
-    if is_threshold or is_away or is_unlikely or before[-1] in _NOT_A_SIZE_AFTER:
+    names_it = following and following.kind is Kind.LESION and following.first - length.stop < 3
+    is_of_a_mass = length.mm >= 20 and any(cue.value in ("mass", "vague") for cue in nouns)
+    is_excused = names_it or (is_of_a_mass and before[-1] in ("over", "least"))
+    is_other = before[-1] in _NOT_A_SIZE_AFTER and not is_excused
+    if is_threshold or is_away or is_unlikely or is_other:
         return Role.OTHER
     nearest = min(nouns, key=lambda cue: gap(length, cue, stems), default=None)
     is_a_thing = nearest and nearest.kind is Kind.THING and gap(length, nearest, stems) < 5

@@ -30,16 +30,19 @@ def link(sightings: list[Sighting], jars: list[Jar]) -> list[Link]:
     placed: set[int] = set()
     filled: set[int] = set()
 
+    def fills_another(seen: int, jar: int) -> bool:
+        """One of a group, or a lesion that was sampled and later cut out or looked at again."""
+        is_later = all(jars[own].report != jars[jar].report for at, own in pairs if at == seen)
+        is_again = _is_cancer(jars[jar]) or (is_later and not jars[jar].stated_mm)
+        return sightings[seen].count > 1 or (scores[seen, jar] >= _GOOD and is_again)
+
     def take(
         least: float, share_jar: bool = False, share_sighting: bool = False, lost: bool = False
     ) -> None:
         for seen, jar in ranked:
             if sightings[seen].lost is not lost and jars[jar].label not in sightings[seen].labels:
                 continue
-            is_group = (
-                sightings[seen].count > 1 or scores[seen, jar] >= _GOOD and _is_cancer(jars[jar])
-            )
-            free_sighting = seen not in placed or (share_sighting and is_group)
+            free_sighting = seen not in placed or (share_sighting and fills_another(seen, jar))
             if scores[seen, jar] >= least and free_sighting and (share_jar or jar not in filled):
                 pairs.append((seen, jar))
                 placed.add(seen)

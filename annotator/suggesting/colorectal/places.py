@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from annotator.suggesting.colorectal.lengths import Role
-from annotator.suggesting.colorectal.statements import Statement
+from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Kind
 
 # First and last segment, counted from the cecum. A flexure is half a step from its neighbours.

@@ -4,7 +4,8 @@ import re
 
 from annotator.domain.text import SectionKind
 from annotator.suggesting.colorectal.asides import correct_asides
-from annotator.suggesting.colorectal.statements import Statement, read_statements
+from annotator.suggesting.colorectal.statement import Statement
+from annotator.suggesting.colorectal.statements import read_statements
 from annotator.suggesting.colorectal.terms import Kind
 from annotator.suggesting.sections import find_sections
 
@@ -18,6 +19,7 @@ _OPENING = 12_000  # A report says what it is about well within this many charac
 _EXAMINATIONS = frozenset(
     {"colonoscopy", "ileocolonoscopy", "sigmoidoscopy", "colonoscope", "colonography"}
 )
+_SAMPLING = frozenset({"biopsy", "polypectomy", "resection", "colectomy", "hemicolectomy"})
 _BOWEL_POLYPS = frozenset({"TUBULAR", "TUBULOVILLOUS", "SESSILE_SERRATED", "TRADITIONAL_SERRATED"})
 
 
@@ -53,8 +55,11 @@ def _bowel_weight(statement: Statement) -> float:
         return float(named and not statement.all(Kind.ORGAN))
     if statement.all(Kind.PAST):
         return 0
-    is_specimen = statement.labels or {"biopsy", "polypectomy"} & set(statement.stems)
-    return 3 if lesions and not statement.all(Kind.ORGAN) else 2 if is_specimen or lesions else 0.9
+    is_specimen = statement.labels or _SAMPLING & set(statement.stems)
+    is_title = is_specimen and ":" in statement.stems
+    if (lesions or is_title) and not statement.all(Kind.ORGAN):
+        return 3
+    return 2 if is_specimen or lesions else 0.9
 
 
 def _is_neighbour(statement: Statement, at: int) -> bool:

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 from annotator.domain.colorectal import Quote
 from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.columns import PLACE_KEYS
 from annotator.suggesting.colorectal.lengths import Length, Role
 from annotator.suggesting.colorectal.places import Place, PlaceMention, places_in
-from annotator.suggesting.colorectal.statements import Statement
+from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
 UNTAGGED = "the size was read by rule, as the model did not mark it"
@@ -22,7 +23,6 @@ _ANOTHER = frozenset(
     {"another", "second", "third", "fourth", "additional", "further", "other", "also"}
 )
 _BENIGN = ("OTHER", "benign")
-_PLACE_KEYS = frozenset({"site", "location", "segment", "located", "position"})
 _NUMBERED = re.compile(
     r"\W{0,3}(?:polyp|lesion|finding)s? ?(?:group|no\.?)? ?#? ?(?:\d|[A-H]\b)", re.I
 )
@@ -67,11 +67,10 @@ class _Reader:
         self._heading = Place()  # The place that the report is going through.
         self._in_upper_gut = False
         self._in_summary = False
-        self._columns: _Columns | None = None
 
     def read(self, statement: Statement) -> None:
         if statement.opens_section:
-            self._last, self._heading, self._columns = [], Place(), None
+            self._last, self._heading = [], Place()
         if statement.stems[0] in ("finding", "description"):
             self._in_summary = False
         if any(cue.first < 3 for cue in statement.all(Kind.SUMMARY)) and not statement.labels:
@@ -81,7 +80,6 @@ class _Reader:
             return
         places = places_in(statement)
         self._follow_the_scope(statement, places)
-        self._columns = _Columns.of(statement) or self._columns
         nouns = _nouns(statement)
         sizes = self._sizes(statement, nouns, places)
         is_recalled = statement.section is SectionKind.HISTORY and (
@@ -117,7 +115,7 @@ class _Reader:
             return []
         goes_on = statement.all(Kind.POINTER) or len(statement.stems) < 6
         wants_one = self._last and goes_on and (self._last[-1].mm is None or places)
-        is_row = places and (self._columns or statement.all(Kind.SEEN))
+        is_row = places and (statement.is_row or statement.all(Kind.SEEN))
         roles = (Role.SIZE, Role.UNTAGGED) if nouns or wants_one or is_row else (Role.SIZE,)
         sizes = [
             n for n in statement.lengths if n.role in roles and n.assertion is Assertion.PRESENT
@@ -125,8 +123,6 @@ class _Reader:
         tagged = [size for size in sizes if size.role is Role.SIZE]
         if tagged and len(sizes) > len(places) and not any(map(statement.is_plural, nouns)):
             sizes = tagged
-        if not statement.lengths and self._columns and len(places) == 1:
-            return self._columns.size_in(statement, places[0])
         things = [cue.first for cue in statement.all(Kind.THING) if not cue.value]
         # With no lesion named, a size beside "ulcer" or after "tattoo" is that thing's.
         return [n for n in sizes if nouns or not any(-8 < at - n.stop < 4 for at in things)]
@@ -144,7 +140,7 @@ class _Reader:
         last = self._last[-1]
         points_back = any(cue.first < 3 for cue in statement.all(Kind.POINTER))
         if places:
-            is_key = bool(_PLACE_KEYS & set(statement.stems[:4])) and not (nouns and last.place)
+            is_key = bool(PLACE_KEYS & set(statement.stems[:4])) and not (nouns and last.place)
             return not last.has_own_place and (is_key or points_back) and not (sizes and last.mm)
         if sizes:
             return last.mm is None and (points_back or not nouns or not last.noun or last.count > 1)
@@ -171,7 +167,8 @@ class _Reader:
         labels = tuple(label for _, found in statement.mentioned_labels() for label in found)
         for at, sighting in enumerate(self._last):
             if places and not sighting.has_own_place:
-                sighting.place, sighting.has_own_place = places[0].place, True
+                mention = places[at if len(places) == len(self._last) else 0]
+                sighting.place, sighting.has_own_place = mention.place, True
             own = labels[at : at + 1] if len(labels) == len(self._last) else labels
             sighting.labels = sighting.labels or own
             if any(cue.value in _BENIGN for cue in nouns):
@@ -218,7 +215,12 @@ class _Reader:
 
 
 def _nouns(statement: Statement) -> list[Cue]:
-    return statement.present(Kind.LESION, Kind.HISTOLOGY)
+    """A "possible polyp" that was measured was seen."""
+    doubted = [cue for cue in statement.all(Kind.LESION) if cue.assertion is Assertion.HEDGED]
+    measured = [
+        cue for cue in doubted if any(n.stop < cue.first for n in statement.measured(Role.SIZE))
+    ]
+    return statement.present(Kind.LESION, Kind.HISTOLOGY) or measured
 
 
 def _noun_kind(noun: Cue, nouns: list[Cue], sizes: int) -> str:
@@ -317,41 +319,3 @@ def _give_labels(found: list[Sighting], sizes: list[Length | None], statement: S
     elif statement.labels and statement.labels[0].isalpha():
         for sighting in found:
             sighting.labels = statement.labels
-
-
-@dataclass
-class _Columns:
-    """A table whose heading gives the unit, so that its rows hold bare numbers."""
-
-    scale: int
-    after_place: bool
-    skipped: int  # Columns of numbers between the place and the size.
-
-    @staticmethod
-    def of(statement: Statement) -> "_Columns | None":
-        stems = statement.stems
-        size = next((at for at, stem in enumerate(stems) if stem in ("size", "diameter")), None)
-        place = next((at for at, s in enumerate(stems) if s in _PLACE_KEYS or s == "where"), None)
-        if size is None or place is None or statement.lengths or statement.all(Kind.SITE):
-            return None
-        between = stems[min(size, place) : max(size, place)]
-        skipped = sum(
-            stem in ("no", "number", "#", "n", "count", "many", "qty") for stem in between
-        )
-        return _Columns(10 if "cm" in stems[size : size + 4] else 1, place < size, skipped)
-
-    def size_in(self, statement: Statement, mention: PlaceMention) -> list[Length]:
-        stems = statement.stems
-        side = (
-            range(mention.stop, len(stems))
-            if self.after_place
-            else range(mention.first - 1, -1, -1)
-        )
-        numbers = [at for at in side if stems[at][0].isdecimal() and float(stems[at]) > 0]
-        if len(numbers) <= self.skipped:
-            return []
-        at = numbers[self.skipped]
-        end = statement.start + len(statement.text.rstrip())
-        return [
-            Length(float(stems[at]) * self.scale, Role.UNTAGGED, at, at + 1, statement.start, end)
-        ]

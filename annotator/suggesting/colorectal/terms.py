@@ -15,6 +15,9 @@ from annotator.suggesting.words import Words
 
 # Too short for the speller, or words in their own right. A lost denial reads as a cancer.
 _MISREAD = {"nat": "not", "nol": "not", "nof": "not", "seer": "seen", "ot": "of", "tor": "for"}
+_DIGIT_IN_WORD = re.compile(r"(?<=[a-z]{2})[015](?=[a-z]{2})(?![cem]m)", re.I)
+_LETTERS = {"0": "o", "1": "l", "5": "s"}
+_LONGEST_RUN = 30
 
 
 class Kind(StrEnum):
@@ -75,24 +78,33 @@ class Tokens:
     """The stems of `Words`, without hyphens, which reports place at will."""
 
     def __init__(self, text: str, mend: bool = True) -> None:
-        words = Words(text)
-        kept = [at for at, stem in enumerate(words.stems) if stem != "-"]
-        self.stems = [_nearest(words.stems[at]) if mend else words.stems[at] for at in kept]
-        self.starts = [words.starts[at] for at in kept]
-        self.ends = [words.ends[at] for at in kept]
+        words = Words(_DIGIT_IN_WORD.sub(lambda digit: _LETTERS[digit[0]], text))
+        self.stems: list[str] = []
+        self.starts: list[int] = []
+        self.ends: list[int] = []
+        for word, start, end in zip(words.stems, words.starts, words.ends):
+            if word == "-":
+                continue
+            is_adjacent = mend and self.ends and start - self.ends[-1] == 1
+            if is_adjacent and (whole := _rejoined(self.stems[-1], word)):
+                self.stems[-1], self.ends[-1] = whole, end
+                continue
+            for piece in _mended(word) if mend else (word,):
+                self.stems.append(piece)
+                self.starts.append(start)
+                self.ends.append(end)
 
 
-def find_cues(tokens: Tokens, first: int, stop: int) -> list[Cue]:
+def find_cues(stems: list[str], spans: list[tuple[int, int]]) -> list[Cue]:
     phrases, openings = _phrases(), _openings()
-    cues = []
-    while first < stop:
+    cues, first = [], 0
+    while first < len(stems):
         end = longest = first
-        while end < stop and (key := tuple(tokens.stems[first : end + 1])) in openings:
+        while end < len(stems) and (key := tuple(stems[first : end + 1])) in openings:
             end += 1
             longest = end if key in phrases else longest
-        for kind, value in phrases.get(tuple(tokens.stems[first:longest]), {}).items():
-            start = tokens.starts[first]
-            cues.append(Cue(kind, value, first, longest, start, tokens.ends[longest - 1]))
+        for kind, value in phrases.get(tuple(stems[first:longest]), {}).items():
+            cues.append(Cue(kind, value, first, longest, spans[first][0], spans[longest - 1][1]))
         first = max(longest, first + 1)
     return cues
 
@@ -124,7 +136,7 @@ def _openings() -> frozenset[tuple[str, ...]]:
 @cache
 def _key_words() -> list[str]:
     decisive = {Kind.SITE, Kind.HISTOLOGY, Kind.DYSPLASIA, Kind.LESION, Kind.DENIAL, Kind.ABSENT}
-    decisive |= {Kind.PAST, Kind.ADVICE, Kind.HEDGE}
+    decisive |= {Kind.PAST, Kind.ADVICE, Kind.HEDGE, Kind.DEPTH}
     keys = (key for key, kinds in _phrases().items() if decisive & kinds.keys())
     return sorted({stem for key in keys for stem in key if len(stem) > 3})
 
@@ -134,14 +146,44 @@ def _listed_words() -> frozenset[str]:
     return frozenset(stem for key in _phrases() for stem in key)
 
 
+def _is_word(stem: str) -> bool:
+    known = speller().known
+    return stem in _listed_words() or stem in known or f"{stem}s" in known
+
+
+def _nearest(stem: str) -> str | None:
+    edits = 1 if len(stem) < 8 else 2
+    for reading in dict.fromkeys((stem, stem.replace("cl", "d").replace("rn", "m"))):
+        found = process.extractOne(reading, _key_words(), scorer=OSA.distance, score_cutoff=edits)
+        if found:
+            return found[0]
+    return None
+
+
 @lru_cache(maxsize=20_000)
-def _nearest(stem: str) -> str:
+def _mended(stem: str) -> tuple[str, ...]:
     """A second, bolder mending than the speller's, towards the few words that decide a status."""
     if stem in _MISREAD:
-        return _MISREAD[stem]
-    known = speller().known
-    if len(stem) < 4 or stem in _listed_words() or stem in known or f"{stem}s" in known:
-        return stem
-    edits = 1 if len(stem) < 8 else 2
-    found = process.extractOne(stem, _key_words(), scorer=OSA.distance, score_cutoff=edits)
-    return found[0] if found else stem
+        return (_MISREAD[stem],)
+    if not 4 <= len(stem) <= _LONGEST_RUN or _is_word(stem):
+        return (stem,)
+    if nearest := _nearest(stem):
+        return (nearest,)
+    for cut in range(2, len(stem) - 1):  # Two words run together, of which one is misread.
+        one, other = stem[:cut], stem[cut:]
+        if one in _listed_words() and len(other) > 6 and (nearest := _nearest(other)):
+            return one, nearest
+        if other in _listed_words() and len(one) > 6 and (nearest := _nearest(one)):
+            return nearest, other
+    return (stem,)
+
+
+@lru_cache(maxsize=20_000)
+def _rejoined(one: str, other: str) -> str | None:
+    """A key word that was both broken and misread. Its parts must not stand by themselves."""
+    whole = one + other
+    if len(whole) < 7 or not whole.isalpha() or (_is_word(one) and _is_word(other)):
+        return None
+    if any(len(part) > 3 and _mended(part)[0] in _key_words() for part in (one, other)):
+        return None
+    return _nearest(whole)

@@ -8,10 +8,11 @@ import re
 from annotator.domain.text import SectionKind
 from annotator.suggesting.colorectal.diagnoses import STAGE
 from annotator.suggesting.colorectal.lengths import Role
-from annotator.suggesting.colorectal.statements import Statement
+from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
 _SPECIMEN_TITLE = re.compile(r", [\w ]{0,20}(?:biops\w+|ectom\w+|resection|excision) ?:", re.I)
+_BEFORE_A_NAME = frozenset({"a", "an", "benign", "both", "all", "also", "small", "simple"})
 _CHANGE_AT_SECTION = 1.5
 _CHANGE_WITHIN = 2.5
 _LABORATORY_SECTIONS = (SectionKind.GROSS, SectionKind.MICROSCOPIC, SectionKind.SYNOPTIC)
@@ -34,15 +35,17 @@ def assign_voices(statements: list[Statement]) -> None:
 def quotes_a_result(statement: Statement) -> bool:
     """As a letter does: "histology showed a tubular adenoma", "the polyp was hyperplastic"."""
     found = statement.present(Kind.HISTOLOGY)
+    quoting = statement.all(Kind.LABORATORY)
+    if not found and quoting and (statement.is_row or "for" not in statement.stems):
+        benign = statement.all(Kind.BENIGN)
+        found = [cue for cue in benign if statement.is_row or 0 <= cue.first - quoting[0].stop < 5]
     if not found or statement.all(Kind.PENDING):
         return False
     if any(cue.first < found[0].first for cue in statement.all(Kind.ADVICE)):
         return False
-    if statement.all(Kind.LABORATORY):
+    if quoting:
         return True
-    lead_in = [
-        stem for stem in statement.stems[: found[0].first] if stem not in ("a", "an", "benign")
-    ]
+    lead_in = [stem for stem in statement.stems[: found[0].first] if stem not in _BEFORE_A_NAME]
     is_named = lead_in[-1:] in (["was"], ["were"]) and "polyp" in lead_in
     return is_named and not statement.all(Kind.GUESS)
 
@@ -53,7 +56,7 @@ def _leaning(statement: Statement) -> float:
         return 0
     seen = sum(int(cue.value) for cue in statement.all(Kind.SEEN))
     examined: float = sum(int(cue.value) for cue in statement.all(Kind.EXAMINED))
-    if statement.all(Kind.PENDING, Kind.ADVICE) and not statement.labels:
+    if (statement.all(Kind.PENDING) or _is_advice(statement)) and not statement.labels:
         return -min(seen, 1)
     seen += len(statement.stems) < 4 and "colonoscopy" in statement.stems  # The report's title.
     named = statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
@@ -62,6 +65,8 @@ def _leaning(statement: Statement) -> float:
         seen, examined = seen + 1, 0
     elif judged:
         examined += 2 if any(map(_needs_a_microscope, judged)) else 1
+    elif _calls_it_benign(statement):
+        examined += 1
     elif statement.measured(Role.SIZE) and statement.section not in _LABORATORY_SECTIONS:
         seen += not examined
     if statement.all(Kind.SITE, Kind.COLON) and _SPECIMEN_TITLE.search(statement.text):
@@ -69,6 +74,19 @@ def _leaning(statement: Statement) -> float:
     examined += 2 * any(cue.first < 2 for cue in statement.all(Kind.LABORATORY))
     examined += (statement.section in _LABORATORY_SECTIONS) + bool(STAGE.search(statement.text))
     return min(examined, 4) - min(seen, 3)
+
+
+def _is_advice(statement: Statement) -> bool:
+    """Not a diagnosis that is merely followed by advice."""
+    advice, named = statement.all(Kind.ADVICE), statement.present(Kind.HISTOLOGY)
+    is_titled = named and ":" in statement.stems[: named[0].first] and statement.all(Kind.SITE)
+    return bool(advice) and not (is_titled and named[0].first < advice[0].first)
+
+
+def _calls_it_benign(statement: Statement) -> bool:
+    """As in "Sigmoid polyp: normal mucosa"."""
+    lesions, benign = statement.present(Kind.LESION), statement.all(Kind.BENIGN)
+    return bool(lesions and benign) and ":" in statement.stems[lesions[0].stop : benign[-1].first]
 
 
 def _needs_a_microscope(cue: Cue) -> bool:
