@@ -106,7 +106,13 @@ def _answers(part: str, row: Values) -> dict[str, str]:
     if "body" not in row:
         return {}
     if part != Part.STATUS:
-        return answers(from_json(row["body"], Labels))
+        labels = from_json(row["body"], Labels)
+        marked = {
+            f"{field}{f' {number}' * (number > 1)} source": "not this report"
+            for number, tumour in enumerate(labels.tumours or (), 1)
+            for field in sorted(tumour.from_other_source)
+        }
+        return answers(labels) | marked
     body = from_json(row["body"], StatusBody)
     found = {STATUS: body.status.value} if body.status else {}
     if body.lesions is not None:

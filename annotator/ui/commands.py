@@ -99,7 +99,7 @@ def go_to_field(field: Field, window: "MainWindow") -> None:
 
 def zoom(step: int, window: "MainWindow") -> None:
     viewer = window.desk.viewer
-    viewer.set_zoom(viewer.scan.zoom * ZOOM_STEP**step if step else 1.0)
+    viewer.set_zoom(viewer.scan.scale * ZOOM_STEP**step if step else 1.0)
 
 
 def turn_to_page(step: int, window: "MainWindow") -> None:
@@ -108,6 +108,14 @@ def turn_to_page(step: int, window: "MainWindow") -> None:
 
 def show_panel(number: int, window: "MainWindow") -> None:
     window.desk.show_panel(window.desk.panels[number])
+
+
+def take_offer(window: "MainWindow") -> None:
+    """That of a passing notice, or else of the first note above the report."""
+    if not window.notices.take_offer() and has_report(window):
+        offered = (button for banner in window.desk.header.banners() for button in banner.buttons)
+        if first := next(offered, None):
+            first.click()
 
 
 def uses_theme(choice: str, window: "MainWindow") -> bool:
@@ -176,8 +184,8 @@ COMMANDS = (
             ("Ctrl+Shift+F",), enabled=at_desk),
 
     *(Command(f"field_{field}", Menu.JUMP, 10, LONG_NAMES[field], partial(go_to_field, field),
-              keys, enabled=has_report)
-      for field, keys in KEYS.items()),
+              (key,), enabled=has_report)
+      for field, key in KEYS.items()),
 
     Command("confirm", REPORT, 10, "Confirm and next", lambda w: w.desk.confirm(move_on=True),
             ("Ctrl+Return", "Ctrl+Enter"), "check", enabled=can_confirm),
@@ -199,6 +207,10 @@ COMMANDS = (
     Command("back", REPORT, 20, "Back to the last report", lambda w: w.review.back(),
             ("Ctrl+B", "Alt+Left"), "arrow-left",
             enabled=lambda w: w.at_desk and bool(w.review.trail)),
+    Command("list_sizes", REPORT, 25, "Go through the sizes to confirm",
+            lambda w: w.desk.list_sizes(), icon="ruler"),
+    Command("list_statuses", REPORT, 25, "Go through the statuses to confirm",
+            lambda w: w.desk.list_statuses()),
     Command("identity", REPORT, 30, "Edit patient and specimen…", report.edit_identity,
             ("Ctrl+I",), "account-edit-outline", enabled=can_edit),
     Command("move_patient", REPORT, 30, "Move to another patient…", report.move_to_patient,
@@ -213,6 +225,10 @@ COMMANDS = (
             ("Ctrl+Shift+M",), "call-merge", enabled=can_edit),
     Command("delete", REPORT, 40, "Delete", report.delete,
             ("Ctrl+Shift+Delete",), "delete-outline", enabled=can_edit),
+    Command("undelete", REPORT, 40, "Restore", report.restore, icon="delete-restore",
+            enabled=lambda w: has_report(w) and not can_edit(w)),
+    Command("not_duplicate", REPORT, 40, "Not a duplicate", report.dismiss_duplicate,
+            enabled=report_that(lambda view: view.near_duplicates)),
 
     *(Command(name.lower(), VIEW, 10, name, partial(show_panel, number),
               (f"Ctrl+{number + 1}",), enabled=has_report)
@@ -245,6 +261,9 @@ COMMANDS = (
             ("Ctrl+-",), "magnify-minus-outline", enabled=has_report, repeats=True),
     Command("fit_width", VIEW, 40, "Fit the width", partial(zoom, 0),
             ("Ctrl+0",), "arrow-expand-horizontal", enabled=has_report),
+    Command("enlarge_print", VIEW, 40, "Enlarge small print",
+            lambda w: w.desk.viewer.scan.enlarge_print(not w.desk.viewer.scan.enlarges_print),
+            enabled=has_report, checked=lambda w: w.desk.viewer.scan.enlarges_print),
     Command("rotate", VIEW, 40, "Rotate the page", report.rotate,
             ("Ctrl+R",), "rotate-right", enabled=on_scan),
     Command("thumbnails", VIEW, 50, "Page thumbnails",
@@ -259,7 +278,7 @@ COMMANDS = (
       for choice, title in (("light", "Light"), ("dark", "Dark"), ("system", "As the system"))),
 
     Command("keys", HELP, 10, "Keys", show_keys, ("F1",), "keyboard-outline", enabled=always),
-    Command("offer", HELP, 10, "Do what the notice offers", lambda w: w.notices.take_offer(),
+    Command("offer", HELP, 10, "Do what the notice offers", take_offer,
             ("Ctrl+.",), enabled=always),
     Command("messages", HELP, 10, "Messages", lambda w: w.notices.show_log(), enabled=always),
     Command("about", HELP, 20, "About", show_about, enabled=always),

@@ -79,7 +79,11 @@ class Desk(QWidget):
         self._work.addWidget(self._panel_side())
         self._work.setStretchFactor(0, 1)
         show_all = ("Show all reports", lambda: window.show_query(Query()))
-        self.idle = EmptyState("check-all", "", "", [show_all])
+        others = [
+            ("Go through sizes", self.list_sizes),
+            ("Go through statuses", self.list_statuses),
+        ]
+        self.idle = EmptyState("check-all", "", "", [show_all, *others])
         self._stack = QStackedWidget()
         self._stack.addWidget(self.idle)
         self._stack.addWidget(self._work)
@@ -117,9 +121,18 @@ class Desk(QWidget):
         self.tabs.setCurrentWidget(panel)
         self.focus_work()
 
+    def list_sizes(self) -> None:
+        self.tabs.setCurrentWidget(self.sizes)
+        self._window.show_query(Query(sizes_confirmed=False))
+
+    def list_statuses(self) -> None:
+        self.tabs.setCurrentWidget(self.patient)
+        self._window.show_query(Query(status_confirmed=False))
+
     def focus_work(self) -> None:
-        if self.review.view and self._window.at_desk and not self._window.prompt:
-            self.panel.focus_work()
+        if self._window.at_desk and not self._window.prompt:
+            # With no report, Qt would choose the search box, which keeps Ctrl+Z for itself.
+            self.panel.focus_work() if self.review.view else self.idle.buttons[0].setFocus()
 
     def confirm(self, move_on: bool) -> None:
         if self.review.ready:
@@ -165,6 +178,7 @@ class Desk(QWidget):
             "panel": self.tabs.currentIndex(),
             "thumbnails": not self.viewer.thumbnails.isHidden(),
             "zoom": self.viewer.scan.zoom,
+            "enlarge_print": self.viewer.scan.enlarges_print,
         }
         for name, value in remembered.items():
             self._window.settings.setValue(name, value)
@@ -179,6 +193,7 @@ class Desk(QWidget):
         self.tabs.setCurrentIndex(int(str(settings.value("panel", 0, int))))
         self.viewer.thumbnails.setVisible(settings.value("thumbnails", False, bool) is True)
         self.viewer.set_zoom(float(str(settings.value("zoom", 1.0, float))))
+        self.viewer.scan.enlarge_print(settings.value("enlarge_print", True, bool) is True)
         self._arrange()
 
     def _report_side(self) -> QWidget:
@@ -300,8 +315,12 @@ class Desk(QWidget):
             counts = self.worklist.counts
             left = [f"{counts[s]:,} {s}" for s in (State.FLAGGED, State.ADJUDICATE) if counts[s]]
             title = f"All reviewed, but for {' and '.join(left)}" if left else "All reviewed"
-            text = "Drop more reports on this window, or export your work."
+            text = "Drop more reports here, or export. Sizes and statuses are confirmed apart."
         else:
             title, text = "Nothing in this list", "Change the search or the filters."
+        finished = title.startswith("All reviewed")
+        self.idle.picture.show_icon("check-all" if finished else "file-document-outline")
+        for other_work in self.idle.buttons[1:]:
+            other_work.setVisible(finished)
         self.idle.title.setText(title)
         self.idle.text.setText(text)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QLayout
 
 from annotator.ui.command import Command, in_menu_order
-from annotator.ui.widgets import STRETCH, Label, column, row, scrolling
+from annotator.ui.widgets import STRETCH, Label, column, named, row, scrolling
 
 if TYPE_CHECKING:
     from annotator.ui.window import MainWindow
@@ -18,24 +18,25 @@ Sheet = dict[str, list[tuple[str, str]]]
 # Plain keys depend on what has the focus, so they belong to the panels and not to a menu.
 PANEL_KEYS: Sheet = {
     "On a field": [
-        ("Arrows, Home, End", "Move between fields"),
-        ("1 to 9", "Take the alternative with that key"),
-        ("0", "Back to the suggested site or histology"),
-        ("Type, or Enter", "Search for a code, or give a value"),
+        ("Arrows", "Move between fields"),
+        ("1 to 9", "Take that alternative"),
+        ("0", "Back to the suggested code"),
+        ("Type", "Find a code, or give a value"),
         ("Delete", "The report gives none"),
-        ("Space", "Show the next piece of evidence"),
+        ("Space", "Show the next evidence"),
     ],
-    "In the worklist": [("Shift+arrows, Ctrl+A", "Select several, or the whole list")],
+    "In the worklist": [("Shift+Down", "Select several"), ("Ctrl+A", "Select all")],
     "On a size": [
         ("Enter", "Accept"),
         ("Delete", "Reject"),
         ("Digits", "Correct the value"),
-        ("Left, Right", "Move the end; with Shift, the start"),
+        ("Left, Right", "Move the end"),
+        ("With Shift", "Move the start"),
         ("K", "Whole, invasive or in situ"),
-        ("+, -", "Change which lesion it measures"),
+        ("+, -", "Which lesion it measures"),
     ],
 }
-COLUMNS = 3
+COLUMNS = 4
 
 ABOUT = (
     "Suggests cancer registry codes from pathology reports. Suggestions can be wrong, and count "
@@ -55,10 +56,14 @@ def sheet_of(commands: Sequence[Command]) -> Sheet:
 
 def show_keys(window: "MainWindow") -> None:
     columns: list[Sheet] = [{} for _ in range(COLUMNS)]
-    for title, lines in sheet_of(window.commands).items():
+    # The longest first, which leaves the columns level.
+    for title, lines in sorted(sheet_of(window.commands).items(), key=lambda part: -len(part[1])):
         min(columns, key=lambda sheet: sum(len(keys) + 2 for keys in sheet.values()))[title] = lines
-    content = row(*(column(_grid(sheet), STRETCH) for sheet in columns), gap=28, margin=20)
-    _show(window, "Keys", column(scrolling(content)), QSize(1200, 660))
+    content = row(*(column(_grid(sheet), STRETCH) for sheet in columns), gap=22, margin=16)
+    area = scrolling(content)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
+    area.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    _show(window, "Keys", column(named(area, "Keys")), QSize(1340, 620))
 
 
 def show_about(window: "MainWindow") -> None:
@@ -68,7 +73,7 @@ def show_about(window: "MainWindow") -> None:
 
 def _grid(sheet: Sheet) -> QGridLayout:
     grid = QGridLayout()
-    grid.setVerticalSpacing(4)
+    grid.setVerticalSpacing(3)
     for title, lines in sheet.items():
         heading = Label(title, "strong")
         heading.setContentsMargins(0, 10 if grid.count() else 0, 0, 2)
@@ -85,5 +90,5 @@ def _show(window: "MainWindow", title: str, layout: QLayout, size: QSize) -> Non
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setLayout(layout)
-    dialog.resize(size)
+    dialog.resize(size.boundedTo(window.size()))
     dialog.show()

@@ -1,6 +1,8 @@
 """Who changed what on this report, when, and what had been suggested."""
 
+import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
@@ -14,10 +16,11 @@ from annotator.ui.panel import Panel
 from annotator.ui.review import Review
 from annotator.ui.viewer.viewer import Viewer
 from annotator.ui.widgets import STRETCH, Label, column, empty, frame, named, row, scrolling
-from annotator.ui.wording import counted, local_time, sentence
+from annotator.ui.wording import counted, local_time, one_line, sentence
 
 MOST_SHOWN = 60
 OTHER_NAMES = {"crc_status": "Colorectal status"}
+_OFFSETS = re.compile(r" at (\d+)-(\d+)(?=,| →| \(|$)")
 
 
 class HistoryPanel(Panel):
@@ -47,6 +50,11 @@ class HistoryPanel(Panel):
         view = self.review.view
         standing = answers(labels_of(view.suggestion)) if view and view.suggestion else {}
         told = [(entry, list(_lines(entry, standing))) for entry in entries]
+        text = view.reading.text if view else ""
+        for entry, lines in reversed(told):
+            # Offsets from before a split, a merge or a new reading are not of this text.
+            text = "" if any(change.field == "reading" for change in entry.changes) else text
+            lines[:] = [_OFFSETS.sub(partial(_quoted, text), line) for line in lines]
         self.cards = [_card(entry, lines) for entry, lines in reversed(told[-MOST_SHOWN:])]
         for card in self.cards:
             self._column.addWidget(card)
@@ -55,8 +63,15 @@ class HistoryPanel(Panel):
             self._column.addWidget(Label(text, "caption", wrap=True))
 
 
+def _quoted(text: str, offsets: re.Match[str]) -> str:
+    words = one_line(text[int(offsets[1]) : int(offsets[2])], 40)
+    return f" (“{words}”)" if words else ""
+
+
 def _card(entry: HistoryEntry, lines: list[str]) -> QFrame:
     title = sentence(entry.action) + " (undone)" * entry.undone
+    if entry.action == "Edit" and not lines:
+        lines = ["No value changed: evidence was marked, or a size was checked."]
     who = f"{entry.coder}, {local_time(entry.at)}"
     heading = row(
         Label(title, "muted" if entry.undone else "strong"), STRETCH, Label(who, "caption")

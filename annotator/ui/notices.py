@@ -9,6 +9,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QWidget
 
 from annotator.domain.errors import AnnotatorError, Cancelled
+from annotator.domain.review import ConnectionLost
 from annotator.ui.theme import MARGIN, Tone
 from annotator.ui.widgets import (
     TONE_ICONS,
@@ -27,6 +28,7 @@ MOST_SHOWN = 3
 PASSING_MS = 6000
 WIDTH = 520
 CLEARANCE = 42  # For the status bar.
+CONNECTION = "connection"  # The key of the one notice about it, however many things fail.
 
 
 def explain(error: BaseException) -> str:
@@ -78,7 +80,11 @@ class Notices(QWidget):
         self._add(text, Tone.WARNING, offers, key, passing=False)
 
     def report(self, error: BaseException, offers: Sequence[Offer] = ()) -> None:
-        if not isinstance(error, Cancelled):
+        if isinstance(error, ConnectionLost):
+            shown = self._shown.get(CONNECTION)
+            if offers or not (shown and shown.buttons):
+                self._add(explain(error), Tone.DANGER, offers, CONNECTION, passing=False)
+        elif not isinstance(error, Cancelled):
             self._add(explain(error), Tone.DANGER, offers, "", passing=False)
 
     def texts(self) -> list[str]:
@@ -91,11 +97,12 @@ class Notices(QWidget):
             notice.deleteLater()
             self._place()
 
-    def take_offer(self) -> None:
-        """Presses the first button of the newest notice that has one."""
+    def take_offer(self) -> bool:
+        """Presses the first button of the newest notice that has one, if any does."""
         offering = [notice for notice in self._shown.values() if notice.buttons]
         if offering:
             offering[-1].buttons[0].click()
+        return bool(offering)
 
     def dismiss_all(self) -> None:
         for key in list(self._shown):

@@ -31,8 +31,8 @@ class Line:
         metrics = self._painter.fontMetrics()
         left, right = (start + metrics.horizontalAdvance(text[:end]) for end in (at, at + 1))
         if at >= 0 and right <= self.rest.left() - gap:
-            under = self.rest.top() + (self.rest.height() + metrics.height()) // 2 - 2
-            self._painter.fillRect(left, under, right - left, 1, theme.colour("muted"))
+            under = self.rest.top() + (self.rest.height() + metrics.height()) // 2 - 1
+            self._painter.fillRect(left, under, right - left, 1, theme.colour("edge"))
 
     def text_before(self, text: str, tone: str, font: QFont, room: int) -> None:
         """Context that leads up to something, so that its start is what gives way."""

@@ -163,11 +163,25 @@ def merge(window: "MainWindow") -> None:
         window.review.go(lambda ws: reshaping.merge(ws, chosen), f"Merged {len(chosen)} reports")
 
 
-def delete(window: "MainWindow") -> None:
+def _open_or_selected(window: "MainWindow") -> tuple[list[int], str]:
     _, view = _open(window)
     chosen = window.desk.worklist.selected_ids()
     ids = chosen if view.id in chosen else [view.id]
-    what = title_of(view) if len(ids) == 1 else counted(len(ids), "report")
+    return ids, title_of(view) if len(ids) == 1 else counted(len(ids), "report")
+
+
+def restore(window: "MainWindow") -> None:
+    ids, what = _open_or_selected(window)
+    window.review.perform(reports.restore, ids, said=f"Restored {what}")
+
+
+def dismiss_duplicate(window: "MainWindow") -> None:
+    _, view = _open(window)
+    window.review.perform(reports.dismiss_duplicate, view.id, view.near_duplicates[0].report_id)
+
+
+def delete(window: "MainWindow") -> None:
+    ids, what = _open_or_selected(window)
     said = f"Deleted {what}. {key_text('Ctrl+Z')} undoes that."
     window.review.saved.emit("Deleting…")
     window.review.sign(lambda ws: ws.run(reports.delete, ids), said, move_on=True)

@@ -99,8 +99,11 @@ class ReportHeader(QFrame):
     def _notes_on(self, view: ReportView) -> Iterator[Note]:
         review, viewer, run = self._review, self._viewer, self._actions
         if view.state is State.DELETED:
-            restore = partial(review.perform, reports.restore, [view.id], said="Restored")
-            yield "This report has been deleted.", Tone.DANGER, [("Restore", restore)]
+            yield (
+                "This report has been deleted.",
+                Tone.DANGER,
+                [("Restore", run["undelete"].trigger)],
+            )
         if view.claimed_by:
             yield f"{view.claimed_by} has this report open.", Tone.WARNING, []
         if view.flag is not None:

@@ -106,8 +106,13 @@ class ElidedLabel(Label):
 class IconLabel(QWidget):
     def __init__(self, name: str, tone: str = "muted", size: int = 16) -> None:
         super().__init__()
-        self._icon = theme.icon(name, tone)
+        self._tone = tone
         self.setFixedSize(size, size)
+        self.show_icon(name)
+
+    def show_icon(self, name: str) -> None:
+        self._icon = theme.icon(name, self._tone)
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -239,6 +244,7 @@ class EmptyState(QFrame):
             button(name, run, "" if number else "primary")
             for number, (name, run) in enumerate(offers)
         ]
-        picture = row(STRETCH, IconLabel(icon, "disabled", 48), STRETCH)
+        self.picture = IconLabel(icon, "disabled", 48)
+        picture = row(STRETCH, self.picture, STRETCH)
         buttons = row(STRETCH, *self.buttons, STRETCH)
         self.setLayout(column(STRETCH, picture, self.title, self.text, buttons, STRETCH, margin=24))

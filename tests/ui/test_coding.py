@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from annotator.domain.fields import Field
 from annotator.domain.review import Part
-from annotator.domain.suggestion import TumourSuggestion
+from annotator.domain.suggestion import Suggested, TumourSuggestion
 from annotator.domain.worklist import Query, State
 from annotator.store import worklist
 from annotator.ui.codes.slots import REPORTABILITY, Place
@@ -282,7 +282,7 @@ def test_a_report_without_suggestions_is_coded_by_hand(new_window, workspace, ad
         ("Alt+N 2 A Return", {Field.PN: "pN2a"}),
         ("Alt+M 1 Return", {Field.PM: "pM1"}),
         ("Alt+X 1 2 Return", {Field.NODES_EXAMINED: "12"}),
-        ("Alt+= 3 / 9 Return", {Field.NODES_POSITIVE: "3", Field.NODES_EXAMINED: "9"}),
+        ("Alt+P 3 / 9 Return", {Field.NODES_POSITIVE: "3", Field.NODES_EXAMINED: "9"}),
         ("Alt+Z 2 2 Return", {Field.TUMOR_SIZE: "22"}),
         ("Alt+A B", {Field.DIAGNOSIS_DATE: "2024-03-20"}),
     ],
@@ -292,3 +292,35 @@ def test_any_field_is_corrected_in_five_keys(new_window, workspace, add_report, 
     desk = new_window(workspace).desk
     press(desk, *keys.split())
     assert values(saved(desk)).items() >= expected.items()
+
+
+def test_the_next_doubt_includes_an_unsure_node_count(new_window, workspace, add_report):
+    fields = suggestion_of_case().tumours[0].fields | {Field.NODES_POSITIVE: Suggested("6", 0.6)}
+    add_report(CASE, suggestion_of_case(tumours=(TumourSuggestion(fields),)))
+    desk = new_window(workspace).desk
+    assert desk.codes.place.field is Field.SITE
+    press(desk, "Ctrl+Space")
+    assert desk.codes.place.field is Field.NODES_POSITIVE
+
+
+def test_evidence_that_is_off_the_screen_is_quoted(desk):
+    elsewhere = desk.codes.details.elsewhere
+    assert not elsewhere.passages
+    press(desk, "PgDown", "PgDown")
+    assert "measuring 1.8 cm in all" in elsewhere.accessibleName()
+    assert list(elsewhere.passages) == ["Histology", "Side", "Grade", "Size"]
+
+
+def test_the_history_quotes_a_size_and_tells_of_another_source(desk):
+    press(desk, "Ctrl+H", "Ctrl+2", "Delete", "Ctrl+4")
+    size, source, _ = (card.accessibleName().splitlines()[2:] for card in desk.history.cards)
+    assert (size, source) == (["Sizes: 18 mm (“1.8 cm”) → none"], ["Site source: not this report"])
+
+
+def test_undo_works_when_the_window_opens_on_a_finished_list(desk, new_window):
+    folder = desk.review.workspace.folder
+    press(desk, *["Ctrl+Return"] * 3)
+    desk.window().close()
+    desk = new_window(Workspace.open(folder, coder="first")).desk
+    press(desk, "Ctrl+Z")
+    assert desk.review.view.file == "case-3.txt"

@@ -76,6 +76,8 @@ def test_a_dropped_folder_with_bad_and_locked_files(window, inbox):
         press(window, "Return")
         finish(window)
         assert listed(window.desk) == files
+    click(window.notices, "Open it")
+    assert window.desk.review.view.file == "locked.pdf"
     drop(window, inbox / "good.txt")
     assert "already here" in notices(window) and len(listed(window.desk)) == 2
 

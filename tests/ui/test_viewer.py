@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from annotator.domain.reading import Legibility
 from annotator.domain.review import Part
-from annotator.domain.text import Section, SectionKind
+from annotator.domain.text import Section, SectionKind, Span
 from annotator.ui.viewer.text_view import Offsets
 from annotator.workflows.editing import sections_to_show
 from tests.filling import add_files, new_file, span_of, suggestion_for
@@ -160,3 +160,17 @@ def test_a_report_is_deleted_and_restored(desk):
     assert saved(desk).draft is None
     click(desk.header, "Restore")
     assert saved(desk).state == "to review"
+
+
+def test_small_print_is_enlarged_at_the_cost_of_the_margins(new_window, workspace):
+    file = new_file(CASE, suggestion_of_case())
+    [reading] = file.readings
+    words = [replace(w, left=0.2 + w.left * 0.7, right=0.2 + w.right * 0.7) for w in reading.words]
+    add_files(workspace, [replace(file, readings=(replace(reading, words=tuple(words)),))])
+    desk = new_window(workspace).desk
+    scan = desk.viewer.scan
+    lines = scan.rects_of(Span(0, len(CASE)))
+    assert scan.scale > 1.2 and scan.zoom == 1
+    assert all(0 <= line.left() < line.right() <= scan.viewport().width() for line in lines)
+    press(desk, "Ctrl+0")
+    assert scan.scale == 1 and scan.horizontalScrollBar().maximum() == 0

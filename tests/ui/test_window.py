@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QHeaderView,
     QLabel,
+    QScrollArea,
     QWidget,
 )
 
@@ -37,6 +38,7 @@ def test_every_command_is_in_a_menu_and_every_key_on_the_sheet(window):
     press(window, "F1")
     sheet = window.findChild(QDialog)
     assert not sheet.isModal()
+    assert sheet.findChild(QScrollArea).verticalScrollBar().maximum() == 0
     shown = {label.text() for label in sheet.findChildren(QLabel)}
     assert {command.key_text for command in window.commands if command.keys} <= shown
 
@@ -133,9 +135,9 @@ def step():
         if view.file == "case-1.txt":
             QTest.keyClick(window.focusWidget(), Qt.Key_Return, Qt.ControlModifier)
         else:
-            drawn = scan._pictures.get(scan._wanted(scan.page)).width()
+            drawn = scan._pictures.get(scan._wanted(scan.page)).width() / scan._width(scan.scale)
             heavy = {"torch", "transformers", "pymupdf", "matplotlib"} & set(sys.modules)
-            print(QApplication.platformName(), round(drawn / scan._width(), 1), sorted(heavy))
+            print(QApplication.platformName(), round(drawn, 1), sorted(heavy))
             window.close()
 
 if __name__ == "__main__":

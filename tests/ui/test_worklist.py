@@ -114,3 +114,23 @@ def test_a_new_filter_drops_the_selection(desk):
     write("ductal")
     press(desk, "Return", "Ctrl+Shift+Delete")
     assert desk.review.workspace.run(worklist.count) == 2
+
+
+def test_sizes_to_confirm_include_reports_whose_codes_are_done(desk):
+    press(desk, "Ctrl+Return", "Shift+F6")
+    choose(desk.worklist.filters.choices["Show"], "Sizes to confirm")
+    assert len(listed(desk)) == 3
+
+
+def test_a_finished_list_leads_on_to_the_sizes(desk):
+    press(desk, *["Ctrl+Return"] * 3)
+    click(desk.idle, "Go through sizes")
+    press(desk, "Ctrl+Return")
+    assert (desk.panel, listed(desk)) == (desk.sizes, ["lung.txt", "colon.txt"])
+
+
+def test_several_deleted_reports_are_restored_at_once(desk):
+    press(desk, "F6", "Ctrl+A", "Ctrl+Shift+Delete")
+    choose(desk.worklist.views, "Deleted")
+    press(desk, "F6", "Ctrl+A", "Ctrl+.")
+    assert desk.review.workspace.run(worklist.count) == 3

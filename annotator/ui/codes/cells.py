@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from annotator.domain.fields import LEARNED_FIELDS, Field
 from annotator.ui import theme
-from annotator.ui.codes.looks import COLOURS, FAIRLY_SURE, KEYS, ROWS, SHORT_NAMES
+from annotator.ui.codes.looks import COLOURS, KEYS, ROWS, SHORT_NAMES, SHORT_SIDES
 from annotator.ui.codes.slots import Place, Slot
 from annotator.ui.painting import Line, box, two_lines
 from annotator.ui.widgets import STRETCH, Label, column, icon_button, row, tooltip
@@ -82,7 +82,7 @@ class Cell(QWidget):
                 upper.text(percent(slot.confidence), tone, font, right=True, gap=2)
             if slot.doubtful:
                 upper.icon("help-circle-outline", tone, right=True, size=14)
-        elif slot.value and (slot.confidence or 1) < FAIRLY_SURE and field != Field.REGISTRY_GRADE:
+        elif slot.unsure:
             lower.icon("help-circle-outline", "warning", right=True, size=13)
 
     def _paint_words(self, upper: Line, lower: Line) -> None:
@@ -90,15 +90,14 @@ class Cell(QWidget):
         if field in LEARNED_FIELDS:
             upper.swatch(COLOURS[field])
         caption = SHORT_NAMES.get(field, slot.caption) if self._compact else slot.caption
-        upper.caption(
-            caption, KEYS[field][0][-1] if field else "", small, 4 if self._compact else 6
-        )
+        upper.caption(caption, KEYS[field][-1] if field else "", small, 4 if self._compact else 6)
         if slot.quote and field in WIDE and not self._compact:
             upper.text(f"“{slot.quote}”", "muted", small)
         given = slot.value is not None
         code = sentence(slot.code) if field is Field.PROCEDURE else slot.code
         lower.text(code, "text" if given else "muted", theme.font(bold=given and field in MAIN))
-        lower.text(slot.name, "text" if field in LEARNED_FIELDS else "muted", theme.font())
+        name = SHORT_SIDES.get(slot.code, slot.name) if field is Field.LATERALITY else slot.name
+        lower.text(name, "text" if field in LEARNED_FIELDS else "muted", theme.font())
 
 
 class TumourCard(QWidget):

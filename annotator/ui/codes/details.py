@@ -1,7 +1,9 @@
 """Why the field in focus has its value, and what else it could be."""
 
 import re
+from collections.abc import Sequence
 
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -11,7 +13,7 @@ from annotator.ui import theme
 from annotator.ui.codes.option_list import OptionList
 from annotator.ui.codes.slots import Slot
 from annotator.ui.painting import Line
-from annotator.ui.theme import MARGIN, Tone
+from annotator.ui.theme import GAP, MARGIN, Tone
 from annotator.ui.widgets import ElidedLabel, Label, column, tooltip
 
 HINTS = {
@@ -37,27 +39,70 @@ class Passage(QWidget):
         self.setVisible(bool(spans))
         self._parts = ("", "", "", "")
         if spans:
-            span = spans[at]
-            before = text[max(0, span.start - CONTEXT) : span.start]
-            pieces = (before, span.quote(text), text[span.end : span.end + CONTEXT])
-            before, quote, after = (re.sub(r"\s+", " ", piece) for piece in pieces)
-            self._parts = (before, quote, after, f"{at + 1}/{len(spans)}" * (len(spans) > 1))
+            count = f"{at + 1}/{len(spans)}" * (len(spans) > 1)
+            self._parts = (*_in_context(spans[at], text), count)
         self.setAccessibleName(f"{self._lead}: {''.join(self._parts[:3])}")
         self.setToolTip(tooltip("".join(self._parts[:3])))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        before, quote, after, count = self._parts
-        small, bold = theme.font(0.9), theme.font(0.9, bold=True)
         with QPainter(self) as painter:
-            line = Line(painter, self.rect())
-            lead = line.take(QFontMetrics(bold).horizontalAdvance("Against") + 2)
-            Line(painter, lead).text(self._lead, self._tone, bold)
-            line.text(count, "muted", small, right=True)
-            spare = line.rest.width() - QFontMetrics(bold).horizontalAdvance(quote)
-            line.text_before(before, "muted", small, spare * 3 // 5)
-            line.text(quote, "text", bold, gap=0)
-            line.text(after, "muted", small)
+            _paint_passage(painter, self.rect(), self._lead, self._tone, *self._parts)
+
+
+class Elsewhere(QWidget):
+    """The other fields' evidence that is off the screen, as far as there is room to spare."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.passages: dict[str, tuple[str, str, str]] = {}
+
+    def show_slots(self, slots: Sequence[Slot], text: str) -> None:
+        passages = {slot.caption: _in_context(slot.evidence[0], text) for slot in slots}
+        if passages != self.passages:
+            self.passages = passages
+            lines = (f"{name}: {''.join(parts)}" for name, parts in passages.items())
+            self.setAccessibleName("\n".join(lines))
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        step = self.fontMetrics().height() + 2
+        # From the last, since the cells of site and histology already quote their words.
+        shown = list(self.passages.items())[::-1][: max(self.height() - GAP, 0) // step][::-1]
+        top = self.height() - len(shown) * step - 2
+        with QPainter(self) as painter:
+            if shown:
+                painter.fillRect(0, top - 4, self.width(), 1, theme.colour("line"))
+            for number, (name, parts) in enumerate(shown):
+                rect = QRect(0, top + number * step, self.width(), step)
+                _paint_passage(painter, rect, name, "muted", *parts)
+
+
+def _in_context(span: Span, text: str) -> tuple[str, str, str]:
+    before = text[max(0, span.start - CONTEXT) : span.start]
+    pieces = (before, span.quote(text), text[span.end : span.end + CONTEXT])
+    before, quote, after = (re.sub(r"\s+", " ", piece) for piece in pieces)
+    return before, quote, after
+
+
+def _paint_passage(
+    painter: QPainter,
+    rect: QRect,
+    lead: str,
+    tone: str,
+    before: str,
+    quote: str,
+    after: str,
+    count: str = "",
+) -> None:
+    small, bold = theme.font(0.9), theme.font(0.9, bold=True)
+    line, width = Line(painter, rect), QFontMetrics(bold).horizontalAdvance
+    Line(painter, line.take(width("Histology") + 2)).text(lead, tone, bold)
+    line.text(count, "muted", small, right=True)
+    line.text_before(before, "muted", small, (line.rest.width() - width(quote)) * 3 // 5)
+    line.text(quote, "text", bold, gap=0)
+    line.text(after, "muted", small)
 
 
 class Details(QFrame):
@@ -71,10 +116,11 @@ class Details(QFrame):
         self.options = OptionList("Alternatives")
         self.options.setSelectionMode(OptionList.SelectionMode.NoSelection)
         self.options.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.options.setMinimumHeight(2 * self.options.row_height)
+        self.elsewhere = Elsewhere()
         self.hint = ElidedLabel(kind="caption")
         layout = column(self.warning, self.reason, self.evidence, self.against, gap=2)
-        layout.addWidget(self.options, 1)
+        layout.addWidget(self.options, 100)
+        layout.addWidget(self.elsewhere, 1)
         layout.addWidget(self.hint)
         layout.setContentsMargins(MARGIN, 6, MARGIN, 4)
         self.setLayout(layout)
@@ -89,6 +135,9 @@ class Details(QFrame):
         self.evidence.show_spans(slot.evidence, min(at, len(slot.evidence) - 1), text)
         self.against.show_spans(slot.against, max(at - len(slot.evidence), 0), text)
         self.options.show_options(slot.options, slot.value)
+        rows, height = len(slot.options), self.options.row_height
+        self.options.setMinimumHeight(min(rows, 2) * height)
+        self.options.setMaximumHeight(rows * height)
         hints = [HINTS.get(field, "Type a value"), "Delete for none" if field else ""]
         if len(slot.evidence) + len(slot.against) > 1:
             hints.append("Space for more evidence")

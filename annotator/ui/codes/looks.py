@@ -20,7 +20,7 @@ NAMES = {
     Field.PT: "pT",
     Field.PN: "pN",
     Field.PM: "pM",
-    Field.NODES_POSITIVE: "Nodes +",
+    Field.NODES_POSITIVE: "Pos. nodes",
     Field.NODES_EXAMINED: "Examined",
 }
 
@@ -30,21 +30,24 @@ LONG_NAMES = NAMES | {
     Field.NODES_EXAMINED: "Nodes examined",
 }
 
+# The standard's own names do not fit a cell.
+SHORT_SIDES = {"0": "Unpaired", "3": "One side", "5": "Midline", "9": "Unknown"}
+
 # Each goes straight to its field, by a letter of its name that no menu has.
 KEYS = {
-    Field.SITE: ("Alt+S",),
-    Field.HISTOLOGY: ("Alt+I",),
-    Field.LATERALITY: ("Alt+D",),
-    Field.GRADE: ("Alt+G",),
-    Field.TUMOR_SIZE: ("Alt+Z",),
-    Field.PROCEDURE: ("Alt+C",),
-    Field.DIAGNOSIS_DATE: ("Alt+A",),
-    Field.REGISTRY_GRADE: ("Alt+Y",),
-    Field.PT: ("Alt+T",),
-    Field.PN: ("Alt+N",),
-    Field.PM: ("Alt+M",),
-    Field.NODES_POSITIVE: ("Alt++", "Alt+="),
-    Field.NODES_EXAMINED: ("Alt+X",),
+    Field.SITE: "Alt+S",
+    Field.HISTOLOGY: "Alt+I",
+    Field.LATERALITY: "Alt+D",
+    Field.GRADE: "Alt+G",
+    Field.TUMOR_SIZE: "Alt+Z",
+    Field.PROCEDURE: "Alt+C",
+    Field.DIAGNOSIS_DATE: "Alt+A",
+    Field.REGISTRY_GRADE: "Alt+Y",
+    Field.PT: "Alt+T",
+    Field.PN: "Alt+N",
+    Field.PM: "Alt+M",
+    Field.NODES_POSITIVE: "Alt+P",
+    Field.NODES_EXAMINED: "Alt+X",
 }
 
 # For cells of one line.

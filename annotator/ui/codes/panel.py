@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from annotator.domain.fields import Field, size_text
+from annotator.domain.fields import LEARNED_FIELDS, Field, size_text
 from annotator.domain.labels import Labels
 from annotator.domain.review import Part, ReportView, labels_of, part_of
 from annotator.domain.text import Span
@@ -78,6 +78,7 @@ class CodesPanel(Panel):
         self.picker = Picker(self, review)
         self.picker.chosen.connect(lambda option: self._take(option, self._picked_evidence))
         self.picker.closed.connect(self.focus_work)
+        viewer.scan.moved.connect(self._quote_what_is_out_of_view)
 
     @property
     def slot(self) -> Slot | None:
@@ -171,7 +172,8 @@ class CodesPanel(Panel):
     def next_doubt(self) -> None:
         places = list(self.slots)
         after = places.index(self.place) + 1
-        waiting = (p for p in places[after:] + places[:after] if self.slots[p].needs_a_look)
+        slots = (self.slots[place] for place in places[after:] + places[:after])
+        waiting = (slot.place for slot in slots if slot.needs_a_look or slot.unsure)
         self.move_to(next(waiting, self.place))
 
     def add_tumour(self) -> None:
@@ -247,6 +249,18 @@ class CodesPanel(Panel):
             self.cells[place].show_slot(Slot(place, ""), False, "")
         text = self.review.view.reading.text if self.review.view else ""
         self.details.show_slot(self.slot or Slot(REPORTABILITY, ""), text, self._passage)
+        self._quote_what_is_out_of_view()
+
+    def _quote_what_is_out_of_view(self) -> None:
+        view, here = self.viewer.view, self.place
+        others = (Place(here.tumour, field) for field in LEARNED_FIELDS if field != here.field)
+        slots = (self.slots[place] for place in others if place in self.slots and view)
+        hidden = [
+            slot
+            for slot in slots
+            if slot.evidence and not any(map(self.viewer.is_in_view, slot.evidence))
+        ]
+        self.details.elsewhere.show_slots(hidden, view.reading.text if view else "")
 
     def _add_card(self) -> None:
         position = len(self._cards)

@@ -8,7 +8,7 @@ from annotator.domain.labels import TumourLabels
 from annotator.domain.review import Part
 from annotator.domain.suggestion import Suggested, TumourSuggestion
 from annotator.domain.text import Span
-from annotator.ui.codes.looks import NAMES, ROWS, SURE, value_text
+from annotator.ui.codes.looks import FAIRLY_SURE, NAMES, ROWS, SURE, value_text
 from annotator.ui.review import Review
 from annotator.ui.wording import one_line, percent, sentence
 from annotator.vocabulary.values import choices
@@ -60,6 +60,12 @@ class Slot:
     @property
     def needs_a_look(self) -> bool:
         return self.doubtful or bool(self.warnings)
+
+    @property
+    def unsure(self) -> bool:
+        """A copied value that may be wrong. It gets a sign, but does not take the keyboard."""
+        copied = self.place.field not in (None, *LEARNED_FIELDS, Field.REGISTRY_GRADE)
+        return bool(copied and self.value and (self.confidence or 1) < FAIRLY_SURE)
 
     @property
     def spoken(self) -> str:

@@ -260,7 +260,7 @@ class AdjudicationPage(Page):
         self._go_to_undecided()
 
     def _zoom(self, step: int) -> None:
-        self.viewer.set_zoom(self.viewer.scan.zoom * ZOOM_STEP**step)
+        self.viewer.set_zoom(self.viewer.scan.scale * ZOOM_STEP**step)
 
     def _scroll(self, screens: int) -> None:
         bar = self.viewer.face.verticalScrollBar()

@@ -34,6 +34,8 @@ def show(window: "MainWindow") -> None:
 def _seconds(seconds: float | None) -> str:
     if seconds is None:
         return "–"
+    if seconds < 1:
+        return "Under 1 s"
     return f"{seconds:.0f} s" if seconds < 180 else duration(seconds)
 
 

@@ -57,6 +57,13 @@ class WordIndex:
     def page_of(self, offset: int) -> int:
         return max(0, bisect_right(self._pages, offset, key=lambda page: page.start) - 1)
 
+    def any_within(self, page: int, box: QRectF) -> bool:
+        left, top, right, bottom = box.left(), box.top(), box.right(), box.bottom()
+        return any(
+            word.right > left and word.left < right and word.bottom > top and word.top < bottom
+            for word in words_within(self._words, self._pages[page])
+        )
+
     def nearest(self, page: int, point: QPointF) -> tuple[Word, float] | None:
         """The word, and how far away it is. A step down counts for more than one across."""
 

@@ -25,13 +25,14 @@ from annotator.domain.text import Span
 from annotator.ui import theme
 from annotator.ui.viewer.marks import BLUE, GREY, ORANGE, Mark, Style, WordIndex
 from annotator.ui.viewer.pictures import Pictures, Wanted
+from annotator.ui.viewer.print_size import Print, print_of
 from annotator.ui.widgets import tooltip
 
 EDGE = 10
 ZOOM_LIMITS = (0.4, 4.0)  # In widths of the view.
 WIDEST_PIXELS = 3200
 NEAR_A_WORD = 0.02
-PADDING = QMarginsF(2, 2, 2, 2)
+PADDING = QMarginsF(2, 0.5, 2, 1)  # Any taller, and a mark would strike out the lines around it.
 UNIT = QRectF(0, 0, 1, 1)
 
 UNREAD = {
@@ -56,12 +57,15 @@ class ScanView(QAbstractScrollArea):
         self._pictures = pictures
         pictures.arrived.connect(self.viewport().update)
         self.zoom = 1.0
+        self.enlarges_print = True
         self.show_report(None)
 
     def show_report(self, view: ReportView | None) -> None:
         self._view = view
         self._reading = view.reading if view else Reading("")
         self._words = WordIndex(self._reading)
+        self._print = print_of(self._reading)
+        self._zoomed_by_hand = False
         self._boxes: dict[int, list[tuple[Mark, QRectF, bool]]] = {}
         self._selection: list[tuple[int, QRectF]] = []
         self._anchor: Word | None = None
@@ -121,20 +125,31 @@ class ScanView(QAbstractScrollArea):
             self._asked_for = page, self.verticalScrollBar().value()
             self.moved.emit()
 
+    @property
+    def scale(self) -> float:
+        """The zoom as shown, which small print can raise until the user sets it."""
+        return self.zoom if self._zoomed_by_hand else self._scale_for(self._print)
+
     def set_zoom(self, zoom: float) -> None:
-        self.zoom = min(max(zoom, ZOOM_LIMITS[0]), ZOOM_LIMITS[1])
+        self.zoom, self._zoomed_by_hand = min(max(zoom, ZOOM_LIMITS[0]), ZOOM_LIMITS[1]), True
+        self._lay_out()
+
+    def enlarge_print(self, wanted: bool) -> None:
+        self.enlarges_print, self._zoomed_by_hand = wanted, False
         self._lay_out()
 
     def turn_page(self) -> None:
         page = self.page
+        self._zoomed_by_hand = True  # Turned, the print no longer lies where it was measured.
         self.turns[page] = (self.turns.get(page, 0) + 90) % 360
         self._lay_out()
         self.go_to_page(page)
 
     def prefetch(self, view: ReportView, offset: int) -> None:
         first = WordIndex(view.reading).page_of(offset)
+        pixels = self._pixels(self._width(self._scale_for(print_of(view.reading))))
         for page in range(first, min(first + 2, len(view.reading.pages))):
-            wanted = Wanted(view.id, view.seen.reading_id, page, self._pixels(self._width()))
+            wanted = Wanted(view.id, view.seen.reading_id, page, pixels)
             self._pictures.get(wanted, urgent=False)
 
     @property
@@ -167,7 +182,7 @@ class ScanView(QAbstractScrollArea):
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.set_zoom(self.zoom * 1.15 ** (event.angleDelta().y() / 120))
+            self.set_zoom(self.scale * 1.15 ** (event.angleDelta().y() / 120))
         else:
             super().wheelEvent(event)
 
@@ -208,8 +223,13 @@ class ScanView(QAbstractScrollArea):
             return True
         return super().viewportEvent(event)
 
-    def _width(self) -> int:
-        return max(50, round((self.viewport().width() - 2 * EDGE) * self.zoom))
+    def _scale_for(self, its_print: Print) -> float:
+        if self.zoom < 1 or not self.enlarges_print:
+            return self.zoom
+        return max(self.zoom, its_print.enlargement(self._width(1)))
+
+    def _width(self, scale: float) -> int:
+        return max(50, round((self.viewport().width() - 2 * EDGE) * scale))
 
     def _pixels(self, width: float) -> int:
         return min(round(width * self.devicePixelRatioF()), WIDEST_PIXELS)
@@ -218,7 +238,8 @@ class ScanView(QAbstractScrollArea):
         down, across, port = self.verticalScrollBar(), self.horizontalScrollBar(), self.viewport()
         height_before = self._rects[-1].bottom() if self._rects else 0
         share = (down.value() + port.height() / 3) / height_before if self._rects else 0
-        width, top, scrolled = self._width(), float(EDGE), down.value()
+        width, top, scrolled = self._width(self.scale), float(EDGE), down.value()
+        resized = not self._rects or self._rects[0].width() != width
         self._rects = []
         for number, page in enumerate(self._reading.pages):
             shape = page.height / page.width
@@ -232,6 +253,9 @@ class ScanView(QAbstractScrollArea):
             bar.setRange(0, max(0, round(whole - seen)))
             bar.setPageStep(round(seen * 0.85))
             bar.setSingleStep(40)
+        if resized:  # To the middle of the print, or to the start of its lines if they do not fit.
+            left, right = self._print.left * width, self._print.right * width
+            across.setValue(round(EDGE + min(left, (left + right - port.width()) / 2)))
         if share and scrolled:
             down.setValue(round(share * self._rects[-1].bottom() - port.height() / 3))
         port.update()
@@ -300,9 +324,11 @@ class ScanView(QAbstractScrollArea):
             if start < end:
                 other = self._placing(page).mapRect(QRectF(0, start, 1, end - start))
                 painter.fillRect(other, theme.translucent(theme.colour("canvas"), 215))
-                _paint_tag(painter, other.topLeft() + QPointF(6, 24), "Another report", GREY)
+                at_the_cut = other.top() + 24 if start else other.bottom() - 6
+                corner = QPointF(max(other.left(), 0) + 6, at_the_cut)
+                _paint_tag(painter, corner, "Another report", GREY)
         if warning := UNREAD.get(self._reading.pages[page].legibility):
-            _paint_tag(painter, rect.topLeft() + QPointF(6, 24), warning, ORANGE)
+            _paint_tag(painter, QPointF(max(rect.left(), 0) + 6, rect.top() + 24), warning, ORANGE)
 
     def _paint_marks(self, painter: QPainter, page: int) -> None:
         placing, tags = self._placing(page), []
@@ -311,7 +337,7 @@ class ScanView(QAbstractScrollArea):
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_Multiply)
         for mark, box, first in self._boxes.get(page, ()):
             rect = placing.mapRect(box) + PADDING
-            pen = QPen(mark.colour, 1.6)
+            pen = QPen(mark.colour, 1.4)
             if mark.style is Style.DASHED:
                 pen.setStyle(Qt.PenStyle.DashLine)
             elif not mark.focused:
@@ -320,7 +346,7 @@ class ScanView(QAbstractScrollArea):
             painter.setBrush(theme.translucent(mark.colour, mark.alpha))
             painter.drawRoundedRect(rect, 3, 3)
             if mark.style is Style.FILLED and not mark.focused:
-                painter.setPen(QPen(mark.colour, 1.2))
+                painter.setPen(QPen(mark.colour, 1))
                 painter.drawLine(rect.bottomLeft(), rect.bottomRight())
             if mark.focused and first and mark.label:
                 tags.append((rect, mark))
@@ -328,12 +354,14 @@ class ScanView(QAbstractScrollArea):
             painter.fillRect(placing.mapRect(box) + PADDING, theme.translucent(BLUE, 95))
         painter.restore()
         # In the margin, where a tag covers no words.
-        right = min(self._rect(page).right(), self.viewport().width()) + EDGE - 2
+        right = min(self._rect(page).right() + EDGE, self.viewport().width()) - 2
         floor, above = -math.inf, ""
         for rect, mark in sorted(tags, key=lambda tag: tag[0].center().y()):
             width = painter.fontMetrics().horizontalAdvance(mark.label) + 10
             bottom = rect.center().y() + 8
-            if rect.right() < right - width and (bottom >= floor or mark.label != above):
+            place = QRectF(right - width, max(bottom, floor) - 14, width, 12)
+            free = not self._words.any_within(page, placing.inverted()[0].mapRect(place))
+            if free and (bottom >= floor or mark.label != above):
                 bottom = max(bottom, floor)
                 _paint_tag(painter, QPointF(right - width, bottom), mark.label, mark.colour)
                 floor, above = bottom + painter.fontMetrics().height() + 4, mark.label

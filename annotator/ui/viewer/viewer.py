@@ -137,7 +137,9 @@ class Viewer(QFrame):
 
     @property
     def marks(self) -> list[Mark]:
-        found = [Mark(span, YELLOW, style=Style.SHADE, strength=0.7) for span in self._found]
+        # The present match has the selection's colour, and the two would mix to mud.
+        others = (span for span in self._found if span != self.selection)
+        found = [Mark(span, YELLOW, style=Style.SHADE, strength=0.7) for span in others]
         return [*(self._overlay or self._marks), *found]
 
     def reveal(self, span: Span, at_top: bool = False) -> None:
@@ -169,6 +171,8 @@ class Viewer(QFrame):
 
     def select(self, span: Span | None) -> None:
         self.selection = span
+        if self._found:
+            self._paint_marks()
         self.scan.set_selection(span)
         if self.shows_text:
             self.text.set_selection(span)

@@ -281,6 +281,9 @@ class WorklistPanel(QFrame):
             self.chosen.emit()
 
     def _narrow(self, changes: Changes) -> None:
+        apart = False in (changes.get("sizes_confirmed"), changes.get("status_confirmed"))
+        if (apart or changes.get("disputed")) and self._review.query.states == OPEN_STATES:
+            changes = changes | {"states": ()}  # "To review" is of codes, and would hide these.
         if (query := replace(self._review.query, **changes)) != self._review.query:
             self.set_query(query)
 

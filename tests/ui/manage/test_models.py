@@ -195,6 +195,9 @@ def test_a_model_is_exported_with_a_reminder_deleted_imported_used_and_rolled_ba
     assert "trained elsewhere" in words(page) and active(window) is None
     push(window, "Switch to this model")
     assert active(window) == "second"
+    keys(window, "Ctrl+Z")
+    assert active(window) is None and "Now using the bundled model" in notices(window)
+    keys(window, "Ctrl+Y")
     push(window, "Roll back")
     assert active(window) is None
     push(window, "Roll back")
