@@ -27,22 +27,26 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         scans = Path(scratch, "scans")
         pages = len(image_only_copies(options.folder, scans, options.files))
-        seconds = {"local": timed([*SUGGEST, scans])[0]}
+        runs = {"local": timed([*SUGGEST, scans])}
         with LocalCluster(
             n_workers=cores,
             threads_per_worker=1,
             host="127.0.0.1",
             scheduler_port=0,
-            dashboard_address=None,
+            dashboard_address="127.0.0.1:0",  # Given None, Dask still listens on port 8787.
+            scheduler_kwargs={"dashboard": False},
         ) as cluster:
             for run in ("cluster, first run", "cluster, second run"):
-                seconds[run] = timed([*SUGGEST, scans, "--cluster", cluster.scheduler_address])[0]
+                runs[run] = timed([*SUGGEST, scans, "--cluster", cluster.scheduler_address])
     print(f"{pages} pages, {cores} cores")
-    for run, taken in seconds.items():
-        share = seconds["local"] / taken
+    local_seconds, _, expected = runs["local"]
+    for run, (taken, _, output) in runs.items():
+        share = local_seconds / taken
+        differing = len(set(expected.splitlines()) - set(output.splitlines()))
         print(
             f"{run:20} {pages / taken:5.2f} pages a second, {share:4.0%} of local; "
-            f"a million pages: {taken * cores / pages * 1e6 / 3600:.0f} core-hours"
+            f"a million pages: {taken * cores / pages * 1e6 / 3600:.0f} core-hours; "
+            f"{differing} results differ"
         )
 
 

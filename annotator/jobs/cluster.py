@@ -1,13 +1,16 @@
 """A Dask cluster in place of the local processes. It runs the same tasks, unchanged."""
 
+import ctypes
+import os
 import pickle
+import sys
 import threading
 import time
 import uuid
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any, TypeVar
@@ -15,6 +18,7 @@ from typing import Any, TypeVar
 from annotator.domain.errors import AnnotatorError
 from annotator.jobs.lifetime import within
 from annotator.jobs.pool import PoolLost, WorkerLost, finished, settle
+from annotator.reading.scratch import sweep_scratch
 
 T = TypeVar("T")
 
@@ -22,6 +26,7 @@ _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 _COUNT_EVERY_SECONDS = 5
 _PACKAGE = "pathology-annotator"
+_M_TRIM_THRESHOLD, _M_TOP_PAD, _M_MMAP_THRESHOLD = -1, -2, -3  # From glibc's malloc.h.
 
 _one_at_a_time = threading.Lock()  # PyMuPDF and the time limit are both process-wide.
 
@@ -111,10 +116,25 @@ class _Sealed:
 def _run(sealed: _Sealed, timeout: float) -> bytes:
     """Errors come back as values, for the same reason."""
     with _one_at_a_time:
+        _prepare_worker()
         try:
             return pickle.dumps((within(timeout, pickle.loads(sealed.pickled)), None))
         except Exception as error:
             return pickle.dumps((None, error))
+
+
+@cache
+def _prepare_worker() -> None:
+    sweep_scratch()  # It may be the replacement for one that was killed in the middle of a page.
+    os.environ.update(OMP_THREAD_LIMIT="1", TOKENIZERS_PARALLELISM="false")
+    if sys.platform == "linux":
+        # Dask has freed memory returned at once, and faulting it in again took 28% of the time.
+        for option, megabytes in {
+            _M_TRIM_THRESHOLD: 128,
+            _M_TOP_PAD: 64,
+            _M_MMAP_THRESHOLD: 32,
+        }.items():
+            ctypes.CDLL(None).mallopt(option, megabytes << 20)
 
 
 def _outcome(remote: Any) -> Any:

@@ -5,6 +5,8 @@ from concurrent.futures import Future
 from functools import partial
 from typing import Self
 
+from msgspec.structs import replace
+
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.models import ModelFiles
 from annotator.domain.progress import OnProgress, ignore_progress
@@ -57,6 +59,9 @@ class Workers:
         layout: bool = True,
     ) -> Iterator[FileResult]:
         """One result a file, as each finishes. To cancel, raise from `progress` or close this."""
+        if not isinstance(self.readers, LocalPool):
+            # A cluster has no use for this PC's paths, and Linux cannot even load a Windows one.
+            files = (replace(file, on_disk=None) for file in files)
         return Pipeline(self.readers, self.model, self._cores, layout).run(files, total, progress)
 
     def reread_page(
