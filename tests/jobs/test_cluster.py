@@ -1,7 +1,14 @@
 """Through a real scheduler and two worker processes, all on loopback."""
 
+import json
 import os
+import pickle
+import shutil
 import socket
+import subprocess
+import sys
+import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -9,12 +16,13 @@ import pytest
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.worklist import Query
 from annotator.jobs import cluster as cluster_module
-from annotator.jobs.inputs import InputFile
+from annotator.jobs.inputs import InputFile, load_file
 from annotator.jobs.pool import PoolLost
 from annotator.jobs.workers import Workers
 from annotator.store import worklist
 from annotator.workflows.importing import import_paths
 from annotator.workflows.workspace import Workspace
+from tests import certificates
 from tests.reading.forms import REPORT, picture, printed, scanned
 
 distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
@@ -26,7 +34,8 @@ def loopback(workers, **options):
         threads_per_worker=1,
         host="127.0.0.1",
         scheduler_port=0,
-        dashboard_address=None,
+        dashboard_address="127.0.0.1:0",  # Given None, Dask still listens on port 8787.
+        scheduler_kwargs={"dashboard": False},
         worker_dashboard_address=None,
         **options,
     )
@@ -83,6 +92,70 @@ def test_an_import_loses_nothing_when_a_worker_is_killed(cluster, workspace_fold
         rows = workspace.run(worklist.rows, Query())
     assert not victims
     assert [row.histology for row in rows] == ["8500/3"] * 9
+
+
+def test_workers_are_sent_no_path_of_this_pc(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr("annotator.jobs.pipeline._SENT_BYTES", 0)
+    (tmp_path / "a.pdf").write_bytes(scan(0))
+    with Workers(cluster=cluster.scheduler_address) as remote:
+        sent, submit = [], remote.readers.submit
+        remote.readers.submit = lambda task, limit: sent.append(task) or submit(task, limit)
+        [result] = remote.process([load_file(tmp_path / "a.pdf")], 1)
+    assert result.suggestions and not any(b"OnDisk" in pickle.dumps(task) for task in sent)
+
+
+def faults_in_reusing_memory():
+    import resource
+
+    for _ in range(2):
+        before = resource.getrusage(resource.RUSAGE_THREAD).ru_minflt
+        assert len(b"x" * (size := 8_000_000 + before % 2)) == size
+    return resource.getrusage(resource.RUSAGE_THREAD).ru_minflt - before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Dask sets only glibc's allocator")
+def test_a_worker_keeps_the_memory_that_it_frees(cluster):
+    with closing(cluster_module.ClusterPool(cluster.scheduler_address)) as pool:
+        assert pool.submit(faults_in_reusing_memory, 60).result() < 100
+
+
+def tls_settings(folder):
+    """As in docs/cluster.md."""
+    prefix = "DASK_DISTRIBUTED__COMM__"
+    found = {f"{prefix}REQUIRE_ENCRYPTION": "True", f"{prefix}TLS__CA_FILE": f"{folder}/ca.pem"}
+    for role in ("SCHEDULER", "WORKER", "CLIENT"):
+        found[f"{prefix}TLS__{role}__CERT"] = f"{folder}/machine.pem"
+        found[f"{prefix}TLS__{role}__KEY"] = f"{folder}/machine.key"
+    return os.environ | found
+
+
+def test_over_tls_only_our_own_certificates_are_let_in(tmp_path, request):
+    ours, theirs = (certificates.issue(tmp_path / name, "IP:127.0.0.1") for name in "ab")
+    shutil.copy(ours / "ca.pem", theirs)  # They trust the scheduler, but it does not trust them.
+    (tmp_path / "a.txt").write_text(REPORT, encoding="utf-8")
+
+    def dask(*arguments):
+        local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+        command = [sys.executable, "-m", "dask", *arguments, *local]
+        process = subprocess.Popen(command, env=tls_settings(ours), cwd=tmp_path)
+        request.addfinalizer(lambda: (process.terminate(), process.wait()))
+        return process
+
+    def suggest(folder):
+        command = [sys.executable, "-m", "annotator", "suggest", "a.txt", "--cluster", address]
+        options = {"capture_output": True, "encoding": "utf-8", "cwd": tmp_path}
+        return subprocess.run(command, env=tls_settings(folder), **options)
+
+    scheduler = dask("scheduler", "--protocol", "tls", "--port", "0", "--scheduler-file", "at")
+    while not ((at := tmp_path / "at").exists() and at.read_text().rstrip().endswith("}")):
+        assert scheduler.poll() is None
+        time.sleep(0.1)
+    address = json.loads(at.read_text())["address"]
+    dask("worker", address, "--nthreads", "1", "--no-nanny")
+    assert address.startswith("tls://127.0.0.1")
+    assert json.loads(suggest(ours).stdout)["histology"]["code"] == "8500/3"
+    refused = suggest(theirs)
+    assert refused.returncode == 1 and "certificates" in refused.stderr and not refused.stdout
 
 
 def test_losing_the_scheduler_stops_the_run_with_a_message():
