@@ -49,13 +49,12 @@ _LISTS = {
 
 
 def _keep_listing(workspace: Workspace, lists: ThreadPoolExecutor, stop: threading.Event) -> None:
-    news = threading.Event()
-    workspace.subscribe(lambda _: news.set())
-    while not stop.is_set():
-        news.clear()
-        rest = lists.submit(list_reports, workspace, TO_REVIEW).result().rest
-        news.wait(5)
-        stop.wait(rest)
+    """After a rest, since others' changes never stop, or straight after one's own."""
+    changed = threading.Event()
+    workspace.subscribe(lambda change: change.elsewhere or changed.set())
+    while not stop.wait(0.25):
+        changed.clear()
+        changed.wait(lists.submit(list_reports, workspace, TO_REVIEW).result().rest)
 
 
 def _look_ahead(workspace: Workspace, here: int) -> None:

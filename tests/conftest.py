@@ -1,8 +1,11 @@
 import os
 import shutil
 from functools import partial
+from importlib.util import find_spec
 
 import pytest
+
+from tests import postgres
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Tests run side by side, where threads that spin while they wait make torch five times slower.
@@ -52,3 +55,29 @@ def add_report(workspace):
     from tests import filling
 
     return partial(filling.add_report, workspace)
+
+
+@pytest.fixture(scope="session")
+def server():
+    if not (postgres.binaries() and find_spec("psycopg")):
+        pytest.skip("PostgreSQL or psycopg is not installed, so the store is tested on SQLite only")
+    started = postgres.Server(["first", "second", "third"])
+    yield started
+    started.remove()
+
+
+@pytest.fixture(scope="session")
+def _template(server):
+    from annotator.workflows.workspace import Workspace
+
+    name = server.new_database()
+    Workspace.open(database=server.url(name)).close()
+    return name
+
+
+@pytest.fixture
+def database(server, _template):
+    """The name of a database with an empty workspace."""
+    name = server.new_database(_template)
+    yield name
+    server.sql(f"DROP DATABASE {name} WITH (FORCE)")

@@ -1,9 +1,10 @@
 """Commands that fill a workspace and keep it safe."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from annotator.workflows.workspace import Workspace
 
 commands = typer.Typer()
+Result = TypeVar("Result")
 File = Annotated[Path, typer.Argument(metavar="FILE", readable=False)]
 
 
@@ -33,22 +35,29 @@ def opened(
     cluster: str | None = None,
 ) -> "Workspace":
     """Asks for a passphrase or password that is needed, if there is a terminal to ask at."""
-    from annotator.domain.review import ConnectionLost, PassphraseNeeded
+    from annotator.domain.review import PassphraseNeeded
     from annotator.workflows.workspace import Workspace
 
     opening = partial(Workspace.open, folder, create, database=database, cluster=cluster)
     try:
-        workspace = opening()
+        workspace = _asking_for_password(opening)
     except PassphraseNeeded:
         if not sys.stdin.isatty():
             raise
         workspace = opening(passphrase=typer.prompt("Passphrase", hide_input=True, err=True))
-    except ConnectionLost as error:
-        if not (sys.stdin.isatty() and "no password supplied" in str(error)):
-            raise
-        workspace = opening(password=typer.prompt("Database password", hide_input=True, err=True))
     workspace.on_problem(report)
     return workspace
+
+
+def _asking_for_password(connect: Callable[..., Result]) -> Result:
+    from annotator.domain.review import PasswordNeeded
+
+    try:
+        return connect()
+    except PasswordNeeded as error:
+        if not sys.stdin.isatty():
+            raise AnnotatorError(f"{error} Give it in PGPASSWORD or a .pgpass file.") from None
+        return connect(password=typer.prompt("Database password", hide_input=True, err=True))
 
 
 @commands.command("import")
@@ -173,6 +182,10 @@ def move(
     """Copy the whole workspace into PostgreSQL, for a team to share."""
     from annotator.workflows import safekeeping
 
-    with opened(workspace) as it, progress_bar() as progress:
-        safekeeping.move_to_database(it, database, progress=progress)
+    def copy(password: str | None = None) -> None:
+        with progress_bar() as progress:
+            safekeeping.move_to_database(it, database, password, progress)
+
+    with opened(workspace) as it:
+        _asking_for_password(copy)
     print("Moved. Use --database from now on; the folder stays as it was, and can be archived.")

@@ -21,6 +21,10 @@ class ConnectionLost(AnnotatorError):
     """The database server did not answer. The same call can be made again."""
 
 
+class PasswordNeeded(ConnectionLost):
+    """The database server asks for one, and none was given."""
+
+
 class PassphraseNeeded(AnnotatorError):
     """The workspace or backup is encrypted, and no passphrase or a wrong one was given."""
 
@@ -183,6 +187,9 @@ class Change(Struct, frozen=True):
     patients: frozenset[int] = frozenset()
     settings: bool = False  # Models, the vocabulary or a setting.
     elsewhere: bool = False  # Made by another window, command or coder.
+
+
+RECONNECTED = Change("Reconnected", elsewhere=True)
 
 
 def labels_of(suggestion: Suggestion) -> Labels:

@@ -1,11 +1,15 @@
 """Keeps two coders off one report. A claim lapses unless its coder's program renews it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Double, cast, exists, extract, func, select
+from sqlalchemy import Double, Engine, cast, exists, extract, func, select
 
 from annotator.domain.worklist import Query
 from annotator.store import tables
+from annotator.store.connections import Lock
+from annotator.store.failures import plain_failures
 from annotator.store.search import matching
 from annotator.store.transaction import Transaction
 
@@ -53,3 +57,13 @@ def assign(tx: Transaction, query: Query, coder: str) -> int:
     tx.begin_action("Assign", ids)
     tx.write(tables.reports, [{"id": report_id, "assigned_to": coder.strip()} for report_id in ids])
     return len(ids)
+
+
+@contextmanager
+def turn_to_refresh(engine: Engine) -> Iterator[bool]:
+    """On a server, one PC at a time has it, until the block or its connection ends."""
+    if engine.dialect.name == "sqlite":
+        yield True
+        return
+    with plain_failures(), engine.begin() as connection:
+        yield bool(connection.scalar(select(func.pg_try_advisory_xact_lock(Lock.REFRESH.value))))

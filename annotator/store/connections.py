@@ -1,15 +1,17 @@
 """Engines for a SQLite file, encrypted or not, and for PostgreSQL."""
 
+import os
 import unicodedata
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Engine, StaticPool, create_engine, event, make_url, text
+from sqlalchemy import URL, Engine, StaticPool, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlcipher3 import dbapi2 as sqlcipher
 
 from annotator.domain.errors import AnnotatorError
-from annotator.domain.review import ConnectionLost, PassphraseNeeded
+from annotator.domain.review import ConnectionLost, PassphraseNeeded, PasswordNeeded
 from annotator.store.failures import DAMAGED
 
 BUSY_SECONDS = 60
@@ -26,6 +28,19 @@ _SESSION_SETTINGS = {
     "tcp_keepalives_count": "3",
     "tcp_user_timeout": "60000",
 }
+_THIS_PC = ("", "localhost", "127.0.0.1", "::1")
+_TLS_ADVICE = (
+    ". Patient data travels only over TLS, to a server with a trusted certificate. Add "
+    "?sslrootcert=FILE to the address, naming the certificate of your own authority."
+)
+
+
+class Lock(Enum):
+    """The numbers of a server's advisory locks."""
+
+    UPGRADE = 1
+    TALLY = 2
+    REFRESH = 3
 
 
 def is_encrypted(file: Path) -> bool:
@@ -91,6 +106,7 @@ def server_engine(address: str, password: str | None = None) -> tuple[Engine, st
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         raise AnnotatorError("Give the database as postgresql://USER@HOST/NAME.")
+    url = _insisting_on_tls(url)
     try:
         engine = create_engine(
             url.set(drivername="postgresql+psycopg", password=password or url.password),
@@ -109,7 +125,24 @@ def server_engine(address: str, password: str | None = None) -> tuple[Engine, st
             return engine, connection.execute(text("SELECT session_user")).scalar_one()
     except OperationalError as error:
         cause = str(error.orig).splitlines()[0].rpartition("failed: ")[2].replace("FATAL:  ", "")
+        if "no password supplied" in cause:
+            raise PasswordNeeded("The database needs this login's password.") from None
+        if "root certificate file" in cause or "certificate verify" in cause:
+            cause += _TLS_ADVICE
         raise ConnectionLost(f"Could not connect to the database: {cause}") from None
+
+
+def _insisting_on_tls(url: URL) -> URL:
+    """Left to itself, libpq checks no certificate, and falls back on no encryption at all."""
+    host = str(url.host or url.query.get("host") or os.environ.get("PGHOST", ""))
+    if (
+        host in _THIS_PC
+        or host.startswith("/")
+        or "sslmode" in url.query
+        or "PGSSLMODE" in os.environ
+    ):
+        return url
+    return url.update_query_dict({"sslmode": "verify-full"})
 
 
 def _set_up_session(connection: Any, _record: object) -> None:

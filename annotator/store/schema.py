@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, inspect, text
+from sqlalchemy import Connection, Engine, func, inspect, select, text
 
 from annotator.domain.errors import AnnotatorError
+from annotator.store.connections import Lock
 from annotator.store.failures import DAMAGED
 
 # The newest file in migrations/versions. Comparing with it spares most starts loading Alembic.
@@ -39,7 +40,7 @@ def upgrade(engine: Engine, new: bool = False, before: Callable[[], object] = la
         if engine.dialect.name == "sqlite":
             _upgrade_file(connection)
         else:
-            connection.execute(text("SELECT pg_advisory_xact_lock(1)"))
+            connection.execute(select(func.pg_advisory_xact_lock(Lock.UPGRADE.value)))
             _run_migrations(connection)
             connection.commit()
 

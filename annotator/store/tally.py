@@ -3,8 +3,9 @@
 Triggers append each change in the numbers, so that no coder waits for another's counter.
 """
 
-from sqlalchemy import text
+from sqlalchemy import func, select, text
 
+from annotator.store.connections import Lock
 from annotator.store.transaction import Transaction
 
 _TOTALS = text("SELECT state, sum(reports)::bigint FROM tally GROUP BY state")
@@ -20,5 +21,5 @@ def totals(tx: Transaction) -> dict[str, int]:
 
 def fold(tx: Transaction) -> None:
     """Adds up what has been appended, unless another coder is doing so."""
-    if tx.shared and tx.scalar(text("SELECT pg_try_advisory_xact_lock(2)")):
+    if tx.shared and tx.scalar(select(func.pg_try_advisory_xact_lock(Lock.TALLY.value))):
         tx.execute(_FOLD)

@@ -12,19 +12,18 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.fields import Field
 from annotator.domain.labels import Labels
 from annotator.domain.local_vocabulary import LocalVocabulary
-from annotator.domain.review import Change, Conflict, ConnectionLost, ReportView, Step
+from annotator.domain.review import RECONNECTED, Change, Conflict, ConnectionLost, ReportView, Step
 from annotator.domain.sizes import Size
 from annotator.domain.worklist import TO_REVIEW, Query, State
 from annotator.store import claims, settings, undo, views, worklist
 from annotator.store import review as decisions
 from annotator.ui.background import Background, Lane
-from annotator.ui.notices import Notices, explain
+from annotator.ui.in_hand import InHand, Work
+from annotator.ui.notices import CONNECTION, Notices, explain
 from annotator.vocabulary.catalogue import Catalogue
 from annotator.vocabulary.search import Picker as CodeSearch
 from annotator.workflows import editing
 from annotator.workflows.workspace import Workspace
-
-Work = Callable[[Workspace], Any]
 
 # Longer than this was a break, not work on the report.
 LONGEST_SECONDS = 600
@@ -45,6 +44,7 @@ class Review(QObject):
     labels: Labels  # As on the screen, which is ahead of `view.shown` while an edit is saved.
     query: Query
     trail: list[int]  # The reports that were open before, the latest last.
+    in_hand: InHand
     local: LocalVocabulary
     catalogue: Catalogue | None
     search: CodeSearch | None
@@ -212,12 +212,16 @@ class Review(QObject):
         if self._moving:
             self._news.start()
         elif self.view:
-            self.act(lambda _: None)
+            self.act(_nothing)
         elif self.workspace:
             self.open_first()
 
     def note_change(self, change: Change) -> None:
         view = self.view
+        if change is RECONNECTED:
+            self.notices.tell("The database is answering again.", key=CONNECTION)
+            if self.in_hand.edits:
+                self.act(_nothing, "Your edits are saved")
         if change.settings:
             self._load_vocabulary()
         if view and change.elsewhere and view.id in change.reports:
@@ -259,9 +263,11 @@ class Review(QObject):
         self._ticket += overtakes
         ticket = self._ticket if overtakes else None
         self._moving += moves
+        in_hand, is_edit, results = self.in_hand, not moves and work is not _nothing, []
 
         def attempt() -> ReportView | None:
-            report_id = find(workspace, work(workspace))
+            results.append(in_hand.do(work, workspace, is_edit))
+            report_id = find(workspace, results[0])
             if report_id is None:
                 return None
             if report_id != here and workspace.shared:
@@ -270,7 +276,7 @@ class Review(QObject):
 
         def done(view: ReportView | None) -> None:
             self._moving -= moves
-            self.notices.dismiss("unsaved")
+            self.notices.dismiss(CONNECTION)
             if said:
                 self.notices.dismiss("step")
                 self.saved.emit(said)
@@ -281,8 +287,10 @@ class Review(QObject):
             self._moving -= moves
             self.saved.emit("")
             if isinstance(error, ConnectionLost):
-                again = ("Try again", lambda: self._run(work, find, said, moves, leave_trail))
-                self.notices.warn(explain(error), [again], key="unsaved")
+                # What is already done, or in hand, must not be done twice.
+                rest = _nothing if is_edit else (lambda _: results[0]) if results else work
+                again = ("Try again", lambda: self._run(rest, find, said, moves, leave_trail))
+                self.notices.report(error, [again])
                 return
             if isinstance(error, Conflict):
                 self._told_of_others = True
@@ -368,6 +376,7 @@ class Review(QObject):
         self.labels = Labels()
         self.query = TO_REVIEW
         self.trail = []
+        self.in_hand = InHand()
         self.local = LocalVocabulary()
         self.catalogue = None
         self.search = None
@@ -377,6 +386,10 @@ class Review(QObject):
         self._opened_at = time.monotonic()
         self._news.stop()
         self.saved.emit("")
+
+
+def _nothing(_workspace: Workspace) -> None:
+    pass
 
 
 def title_of(view: ReportView) -> str:

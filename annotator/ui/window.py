@@ -19,7 +19,7 @@ from annotator.ui.importer import Importer
 from annotator.ui.job_bar import JobBar
 from annotator.ui.lead import commands as lead
 from annotator.ui.manage import commands as manage
-from annotator.ui.manage.workspaces import opened
+from annotator.ui.manage.workspaces import ask_to_drop_edits, opened
 from annotator.ui.notices import Notices, explain
 from annotator.ui.prompt import Prompt
 from annotator.ui.review import Review
@@ -115,7 +115,7 @@ class MainWindow(QMainWindow):
 
     def show_workspace_name(self) -> None:
         workspace = self.workspace
-        self.setWindowTitle(f"{workspace.folder.name} – {TITLE}" if workspace else TITLE)
+        self.setWindowTitle(f"{workspace.name} – {TITLE}" if workspace else TITLE)
         self._signing.setText(f"Signing as {workspace.coder}" if workspace else "")
 
     def show_page(self, page: QWidget) -> None:
@@ -201,6 +201,10 @@ class MainWindow(QMainWindow):
         event.acceptProposedAction()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.review.in_hand.edits:
+            ask_to_drop_edits(self, self.close)
+            event.ignore()
+            return
         self.settings.setValue("geometry", self.saveGeometry())
         self.desk.remember_layout()
         self.hide()

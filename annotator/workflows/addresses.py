@@ -11,6 +11,6 @@ def without_password(address: str) -> str:
     except (ArgumentError, ValueError):
         return ""
     query = {name: value for name, value in url.query.items() if "password" not in name}
-    return str(
-        URL.create(url.drivername, url.username, None, url.host, url.port, url.database, query)
-    )
+    shown = URL.create(url.drivername, url.username, None, url.host, url.port, url.database, query)
+    place, mark, options = str(shown).partition("?")
+    return place + mark + options.replace("%2F", "/")  # A certificate's path stays readable.

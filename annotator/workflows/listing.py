@@ -9,7 +9,7 @@ from annotator.workflows.workspace import Workspace
 
 PAGE = 100
 _LONGEST_REST = 60.0
-# A team's changes never stop, and every window hears of them: each gets 2% of the server's time.
+# A team's changes never stop, so a window spends at most 2% of its time on following them.
 _RESTS_A_LISTING = 50
 
 
@@ -20,7 +20,7 @@ class Listing:
     counts: dict[State, int]
     position: int | None
     pages: dict[int, list[Row]]
-    rest: float  # Seconds between the next news of a change and listing again.
+    rest: float  # Seconds between hearing of another coder's change and listing again.
 
 
 def list_reports(

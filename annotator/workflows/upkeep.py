@@ -7,8 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from annotator.domain.errors import AnnotatorError, Cancelled
-from annotator.domain.progress import Progress
-from annotator.domain.review import Change, ConnectionLost
+from annotator.domain.progress import OnProgress, Progress
+from annotator.domain.review import RECONNECTED, Change, ConnectionLost
 from annotator.jobs.watching import FolderWatcher
 from annotator.store import claims, history, settings, tally
 from annotator.workflows.workspace import Workspace
@@ -85,24 +85,30 @@ class _Chores:
         except ConnectionLost:
             self._reconnecting = True
             raise
-        if change or self._reconnecting:
+        if self._reconnecting:
             self._reconnecting = False
-            self._workspace.store.announce(change or Change("Reconnected", elsewhere=True))
+            self._workspace.store.announce(RECONNECTED)
+        if change:
+            self._workspace.store.announce(change)
 
     def refresh(self) -> None:
         from annotator.workflows.refreshing import refresh_suggestions, suggest_statuses
 
-        for due, work in (
-            (self._everything_due, refresh_suggestions),
-            (self._statuses_due, suggest_statuses),
-        ):
-            if due.is_set():
-                due.clear()
-                try:
-                    work(self._workspace, self._stop_when_closing)
-                except ConnectionLost:
-                    due.set()
-                    raise
+        if self._everything_due.is_set():
+            # Every window that opens finds the same reports due. The others wait their turn.
+            with claims.turn_to_refresh(self._workspace.store.engine) as ours:
+                if ours:
+                    self._do(self._everything_due, refresh_suggestions)
+        if self._statuses_due.is_set():
+            self._do(self._statuses_due, suggest_statuses)
+
+    def _do(self, due: threading.Event, work: Callable[[Workspace, OnProgress], object]) -> None:
+        due.clear()
+        try:
+            work(self._workspace, self._stop_when_closing)
+        except ConnectionLost:
+            due.set()
+            raise
 
     def watch(self) -> None:
         folder, by_patient = self._workspace.run(settings.watching)

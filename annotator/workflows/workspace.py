@@ -57,6 +57,7 @@ class Workspace:
         self.run, self.submit, self.subscribe = store.run, store.submit, store.subscribe
         self.folder = files.path
         self.shared = store.engine.dialect.name != "sqlite"
+        self.name = (self.shared and store.engine.url.database) or self.folder.name
         self.closing = threading.Event()
         self._cluster = cluster
         self._workers: Workers | None = None

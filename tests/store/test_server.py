@@ -1,14 +1,18 @@
 """What only a shared database does."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from annotator.cli import workspace as commands
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.review import Conflict, ConnectionLost
 from annotator.domain.worklist import Query, State
-from annotator.store import history, review, undo, views, worklist
+from annotator.store import claims, history, review, tally, undo, views, worklist
+from annotator.store.transaction import read_only
 from annotator.workflows import safekeeping
+from annotator.workflows.listing import list_reports
 from annotator.workflows.results import audit_trail, patient_results
 from annotator.workflows.workspace import Workspace
 from tests.filling import add_report, add_reports, codes
@@ -78,6 +82,50 @@ def test_of_simultaneous_confirmations_exactly_one_stands(open_as):
         assert (errors.count(type(None)), errors.count(Conflict)) == (1, 2)
 
 
+def test_the_tally_follows_every_change(open_as):
+    workspace = open_as("owner")
+    ids = add_reports(workspace, 5)
+    workspace.run(review.confirm_codes, ids[0], codes())
+    workspace.run(tally.fold)
+    workspace.run(review.flag, ids[1])
+    workspace.run(review.flag, ids[2])
+    workspace.run(undo.undo)
+    safekeeping.purge_patient(workspace, workspace.run(views.report, ids[3]).patient_id)
+    counted = {state: n for state, n in workspace.run(worklist.counts).items() if n}
+    assert counted == {State.TO_REVIEW: 2, State.FLAGGED: 1, State.CONFIRMED: 1}
+    assert workspace.run(worklist.count, Query((State.FLAGGED, State.CONFIRMED))) == 2
+
+
+def test_a_slow_search_does_not_hold_up_a_decision(server, database):
+    with Workspace.open(database=server.url(database, "first")) as workspace:
+        report_id, searching, signed = add_report(workspace), threading.Event(), threading.Event()
+        slow = read_only(lambda _tx: (searching.set(), signed.wait(30))[1])
+        with ThreadPoolExecutor() as pool:
+            search = pool.submit(workspace.run, slow)
+            searching.wait()
+            workspace.run(review.confirm_codes, report_id, codes())
+            signed.set()
+        assert search.result()
+
+
+def test_only_a_shared_list_rests_before_it_is_made_again(workspace):
+    assert (list_reports(workspace, Query()).rest > 0) == workspace.shared
+
+
+def test_one_pc_at_a_time_refreshes_the_suggestions(server, database):
+    with (
+        Workspace.open(database=server.url(database, "first")) as first,
+        Workspace.open(database=server.url(database, "second")) as second,
+    ):
+        with (
+            claims.turn_to_refresh(first.store.engine) as ours,
+            claims.turn_to_refresh(second.store.engine) as theirs,
+        ):
+            assert (ours, theirs) == (True, False)
+        with claims.turn_to_refresh(second.store.engine) as theirs:
+            assert theirs
+
+
 def everything(workspace):
     return list(patient_results(workspace, text=True)), list(audit_trail(workspace))
 
@@ -100,6 +148,17 @@ def test_a_workspace_moves_to_the_server_whole_and_back_by_backup(
         assert shared.run(undo.undo).report_id == ids[0]
         assert add_report(shared) == ids[-1] + 1
         assert shared.run(worklist.count, Query(text="diagnosis")) == 5
+        assert shared.run(worklist.count) == 5
     safekeeping.restore(tmp_path / "copy", tmp_path / "restored")
     with Workspace.open(tmp_path / "restored") as restored:
         assert everything(restored) == expected
+
+
+def test_move_asks_for_the_password_at_a_terminal(server, workspace_folder, monkeypatch):
+    address = server.url(name := server.new_database()).replace(f":{PASSWORD}", "")
+    with pytest.raises(AnnotatorError, match="PGPASSWORD"):
+        commands.move(address, workspace_folder)
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("typer.prompt", lambda *_, **__: PASSWORD)
+    commands.move(address, workspace_folder)
+    Workspace.open(database=server.url(name), create=False).close()

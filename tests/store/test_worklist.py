@@ -59,10 +59,30 @@ def test_search_takes_words_codes_and_names_as_people_type_them(workspace, add_r
     identity = Identity("Müller, Test", accession="S24-0118")
     lung = add_report(LUNG, suggestion_for(LUNG, "C34.1", "8070/3"), "scan_7.pdf", identity)
     found = ["SQUAM", "wedge squamous", '"upper lobe"', "8070/3", "c34.1", "s24-01", "MÜLLER"]
-    for text in [*found, "pT1c/pN0", "pN0", "100%", "scan_7", "necrosis-free", 'wedge" *']:
+    for text in [
+        *found,
+        "pT1c/pN0",
+        "pN0",
+        "100%",
+        "scan_7",
+        "necrosis-free",
+        "müller wedge",
+        "c34.1 lobe",
+        'wedge" *',
+    ]:
         assert workspace.run(worklist.ids, Query(text=text)) == [lung], text
     for text in ['"lobe upper"', "wedge lumpectomy", "%", "NEAR(", "' OR 1=1 --", "\0", "a:b & !"]:
         assert workspace.run(worklist.ids, Query(text=text)) == [], text
+
+
+def test_a_search_finds_matches_near_and_far(workspace, add_report, monkeypatch):
+    monkeypatch.setattr(worklist, "_CLOSE_BY", 2)
+    ids = [add_report(text) for text in (LUNG, LUNG, BREAST, BREAST, LUNG)]
+    query = Query(TO_REVIEW.states, text="wedge")
+    pages = [workspace.run(worklist.ids, query, offset, 2) for offset in (0, 1, 2)]
+    assert pages == [ids[:2], [ids[1], ids[4]], ids[4:]]
+    stepped = [workspace.run(worklist.next_report, query, after, False) for after in ids]
+    assert stepped == [ids[1], ids[4], ids[4], ids[4], ids[0]]
 
 
 def test_next_goes_round_and_ends(workspace):

@@ -47,7 +47,7 @@ def back_up(window: "MainWindow") -> None:
             "Backing up", lambda progress: safekeeping.backup(workspace, path, progress), done
         )
 
-    name = f"{workspace.folder.name}-{date.today()}{SUFFIX}"
+    name = f"{workspace.name}-{date.today()}{SUFFIX}"
     file_to_save(window, "Back up the workspace", name, chosen)
 
 

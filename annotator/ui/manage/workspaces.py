@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QCheckBox
 
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.progress import OnProgress
-from annotator.domain.review import ConnectionLost, PassphraseNeeded
+from annotator.domain.review import ConnectionLost, PassphraseNeeded, PasswordNeeded
 from annotator.store import settings
 from annotator.ui.choosing import FolderField, folder_to_use
 from annotator.ui.form import Form, SimpleForm, confirm, fields, workspace_of
+from annotator.ui.in_hand import InHand
 from annotator.ui.manage.lock import WRONG, Unlock
 from annotator.ui.manage.passphrase import NewPassphrase
 from annotator.ui.widgets import button, line_edit
@@ -37,6 +38,9 @@ def leaving(action: Action) -> Action:
     """For an action that closes the workspace, and with it any work in progress."""
 
     def run(window: "MainWindow") -> None:
+        if window.review.in_hand.edits:
+            ask_to_drop_edits(window, lambda: run(window))
+            return
         if not window.jobs.running:
             action(window)
             return
@@ -45,6 +49,15 @@ def leaving(action: Action) -> Action:
         confirm(window, "Stop the work in progress?", text, "Go on", lambda: action(window))
 
     return run
+
+
+def ask_to_drop_edits(window: "MainWindow", then: Callable[[], object]) -> None:
+    def drop() -> None:
+        window.review.in_hand = InHand()
+        then()
+
+    text = "Your edits to this report are not saved yet. They will be, once the database answers."
+    confirm(window, "Leave without saving?", text, "Leave", drop)
 
 
 def opened(folder: Path | None, **options: Any) -> Workspace:
@@ -115,7 +128,9 @@ def ask_for_secret(
 ) -> None:
     """When the workspace that the program started with would not open without one."""
     if isinstance(error, ConnectionLost) and options.get("database"):
-        connect(window, options["database"]).fail(error)
+        form = connect(window, options["database"])
+        if not isinstance(error, PasswordNeeded):
+            form.fail(error)
     elif isinstance(error, PassphraseNeeded) and window.workspace is None:
 
         def attempt(passphrase: str) -> None:
@@ -158,6 +173,7 @@ class ServerForm(Form):
         self.attempt("Connecting", work, done)
 
     def ask(self) -> None:
+        self.address.setCursorPosition(0)  # A long one shows its login and server.
         self.present(self.password if self.address.text() else self.address)
 
 

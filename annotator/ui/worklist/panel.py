@@ -11,6 +11,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
+from annotator.domain.review import Change
 from annotator.domain.worklist import OPEN_STATES, FilterChoices, Query, State
 from annotator.store import worklist
 from annotator.ui import theme
@@ -96,7 +97,7 @@ class WorklistPanel(QFrame):
         self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
         self._typing.timeout.connect(self._take_search)
         self._news = QTimer(self, singleShot=True)
-        self._news.timeout.connect(self._take_news)
+        self._news.timeout.connect(self.reload)
         self.search.textChanged.connect(lambda: self._typing.start())
         self.search.returnPressed.connect(self._finish_search)
         self.views.activated.connect(lambda: self._narrow(self.views.changes))
@@ -154,9 +155,10 @@ class WorklistPanel(QFrame):
                 lambda: workspace.run(worklist.choices), self._show_choices, lane=Lane.LISTS
             )
 
-    def note_change(self) -> None:
-        if not self._news.isActive():
-            self._news.start(max(NEWS_MS, round(1000 * self._rest)))
+    def note_change(self, change: Change) -> None:
+        wait = max(NEWS_MS, round(1000 * self._rest) if change.elsewhere else 0)
+        if not self._news.isActive() or self._news.remainingTime() > wait:
+            self._news.start(wait)
 
     def reload(self) -> None:
         """At most one query is under way; a newer wish waits for it and then runs once."""
@@ -170,7 +172,7 @@ class WorklistPanel(QFrame):
         top, self._follow = max(self.table.rowAt(0), 0), False
 
         def failed(error: Exception) -> None:
-            self._loading = False
+            self._loading, self._rest = False, 0.0
             self._review.notices.report(error)
 
         wide = self.selection.wide
@@ -180,12 +182,6 @@ class WorklistPanel(QFrame):
             return listing, workspace.run(worklist.ids, query) if wide else None
 
         self._review.background.run(fetch, lambda found: self._show(*found), failed, Lane.LISTS)
-
-    def _take_news(self) -> None:
-        if self._loading:  # Running again straight after it would leave the database no rest.
-            self.note_change()
-        else:
-            self.reload()
 
     def _make_table(self) -> QTableView:
         # A list view would lay out every row; a table of one column touches only those in view.
