@@ -15,6 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 
+LONGEST_WAIT = 300
+
 
 def fill(folder, reports):
     from annotator.bundled import sample_folder
@@ -51,8 +53,11 @@ def measure(options):
 
         [window] = [w for w in application.topLevelWidgets() if hasattr(w, "desk")]
         for condition in Steps(window, options).all():
+            deadline = time.monotonic() + LONGEST_WAIT
             yield
             while not condition():
+                if time.monotonic() > deadline:
+                    raise RuntimeError(f"The window never got there: {window.notices.log}")
                 yield
 
     running = steps()

@@ -52,6 +52,8 @@ class Steps:
         self.window.close()
 
     def start(self):
+        if QApplication.platformName() == "offscreen":  # Its screen is smaller than any real one.
+            self.window.resize(1366, 740)
         for name, condition in (
             ("Codes and worklist shown", lambda: self.review.ready and self.desk.worklist.counts),
             ("First scan drawn", self.report_shown),
@@ -116,11 +118,13 @@ class Steps:
             if not window.importer.running:
                 window.notices.take_offer()
             view = self.review.view
-            return view and view.file == "dropped.pdf" and view.suggestion and self.report_shown()
+            return view and view.file == "dropped.pdf" and self.report_shown()
 
         window.notices.dismiss_all()
         yield self.settled
         ready = yield from self.timed(lambda: self.drop(folder / "dropped.pdf"), opened)
+        if not self.review.view.suggestion:
+            raise RuntimeError(f"The scan has no suggestions: {window.notices.log}")
         show("A dropped three-page scan, ready to review", [ready], 3000)
         stall = yield from self.stalls(lambda: self.drop(folder / "scans"))
         show("Longest stall during an import", [stall], 100)
