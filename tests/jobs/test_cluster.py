@@ -151,7 +151,7 @@ def test_over_tls_only_our_own_certificates_are_let_in(tmp_path, request):
         assert scheduler.poll() is None
         time.sleep(0.1)
     address = json.loads(at.read_text())["address"]
-    dask("worker", address, "--nthreads", "1", "--no-nanny")
+    dask("worker", address, "--nthreads", "1", "--memory-limit", "0", "--no-nanny")
     assert address.startswith("tls://127.0.0.1")
     assert json.loads(suggest(ours).stdout)["histology"]["code"] == "8500/3"
     refused = suggest(theirs)
