@@ -39,6 +39,8 @@ def become_reader() -> None:
     become_worker()
     # One thread each: the workers already fill the cores.
     os.environ.update(OMP_THREAD_LIMIT="1", OPENBLAS_NUM_THREADS="1")
+    # libtiff prints its own remarks on a damaged file, beside the one line that names the cause.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     if sys.platform == "linux":
         import resource
 

@@ -43,7 +43,7 @@ class Document(ABC):
         return False
 
     def notes(self, number: int) -> list[tuple[str, Box]]:
-        """Typed comments that the page shows only as an icon, and where that is, in fractions."""
+        """Typed text that the page shows only as an icon or in part, and where, in fractions."""
         return []
 
     def unlocked(self) -> bytes | None:

@@ -1,6 +1,7 @@
 """Word documents: the text as Word shows it, with tracked changes accepted."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -13,6 +14,7 @@ from lxml import etree
 
 from annotator.domain.errors import UnreadableFile
 from annotator.domain.reading import Reading
+from annotator.reading.attachments import Attachments, ReadScan
 from annotator.reading.limits import MAX_UNPACKED_BYTES, check_count
 from annotator.reading.plain_text import reading_of, tidy
 
@@ -29,10 +31,16 @@ _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBr
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 _NOT_SHOWN = {qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), _FALLBACK}
 _SYMBOLS = {"F0B4": "×", "F0B3": "≥", "F0A3": "≤", "F06D": "µ", "F0B1": "±", "F0B0": "°"}
-_LARGE_PICTURE = 100_000  # Bytes. A logo is smaller; a pasted scan is not.
+_SYMBOLS |= {"F0A8": "☐", "F06F": "☐", "F0FD": "☒", "F0FE": "☒", "F078": "☒"}  # Wingdings.
+_TRUE = ("true", "1", "on")
+_BLIP, _OLD_PICTURE = qn("a:blip"), "{urn:schemas-microsoft-com:vml}imagedata"
+_POINTS = {"pt": 1, "in": 72, "cm": 28.35, "mm": 2.835, "px": 0.75}
+_EMU_A_POINT = 12_700
+_SCAN_FROM = (250, 100)  # Points across and down. A logo, letterhead or signature is smaller.
+_MOST_PICTURES = 20
 
 
-def read_docx(data: bytes) -> Reading:
+def read_docx(data: bytes, read_picture: ReadScan) -> Reading:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             entries = archive.infolist()
@@ -42,22 +50,20 @@ def read_docx(data: bytes) -> Reading:
         document = docx.Document(io.BytesIO(data))
     except _ERRORS:
         raise UnreadableFile("it is a damaged DOCX or ZIP file") from None
-    text = _Text(document)
+    pictures = Attachments(read_picture, "picture in this document")
+    text = _Text(document, pictures)
     lines = [*text.margin("header"), *text.lines(document.element.body), *text.margin("footer")]
-    pictured = any(
-        e.filename.startswith("word/media/") and e.file_size > _LARGE_PICTURE for e in entries
-    )
-    advice = "its pictures were not read; if they are scans, save it as PDF and import that"
-    if pictured and not any(map(str.strip, lines)):
-        raise UnreadableFile(f"it holds no text, and {advice}")
-    warnings = (f"The document's text was read, but {advice}.",) if pictured else ()
-    return reading_of(tidy("\n".join(lines) + "\n"), warnings=warnings)
+    if pictures.partly_read and not any(map(str.strip, lines)):
+        raise UnreadableFile("its pictures gave no text; save it as PDF and import that")
+    whole = tidy("\n".join(lines) + "\n")
+    return reading_of(whole, warnings=pictures.warnings, partly_read=pictures.partly_read)
 
 
 class _Text:
     """Walks the XML, since python-docx skips insertions, content controls and text boxes."""
 
-    def __init__(self, document: Any) -> None:
+    def __init__(self, document: Any, pictures: Attachments) -> None:
+        self._document, self._pictures, self._pictures_seen = document, pictures, 0
         self._parts = {
             relation.reltype.rpartition("/")[2] + name: relation.target_part
             for name, relation in document.part.rels.items()
@@ -98,8 +104,31 @@ class _Text:
                 yield _CHARACTERS[child.tag]
             elif child.tag == qn("w:txbxContent"):
                 yield "\n".join(["", *self.lines(child), ""])
+            elif child.tag == qn("w:ffData"):
+                yield _form_answer(child)
+            elif child.tag in (_BLIP, _OLD_PICTURE):
+                yield self._picture(child)
             elif child.tag not in _NOT_SHOWN and not _hidden(child):
                 yield from self._runs(child)
+
+    def _picture(self, picture: Any) -> str:
+        """The words of one that is large enough to be a pasted scan."""
+        in_body = picture.getroottree().getroot() is self._document.element
+        if not in_body or any(
+            side < least for side, least in zip(_shown_size(picture), _SCAN_FROM)
+        ):
+            return ""
+        self._pictures_seen += 1
+        part = self._document.part.related_parts.get(
+            picture.get(qn("r:embed"), picture.get(qn("r:id")))
+        )
+        if part is None:
+            self._pictures.missed("it is only a link to another file")
+        elif self._pictures_seen > _MOST_PICTURES:
+            self._pictures.missed(f"there are over {_MOST_PICTURES}; save the document as PDF")
+        elif text := self._pictures.text_of(part.blob):
+            return f"\n{text}"
+        return ""
 
     def _list_mark(self, paragraph: Any) -> str:
         """Word stores no "A." or "1.", though those tie a diagnosis to its specimen."""
@@ -128,10 +157,38 @@ class _Text:
         return None
 
 
+def _form_answer(field: Any) -> str:
+    """An older form's tick box or list, whose answer is in no run of text."""
+    if field.find(qn("w:checkBox")) is not None:
+        ticked = _value(field, "w:checkBox", "w:checked") or _value(
+            field, "w:checkBox", "w:default"
+        )
+        return "☒" if ticked in _TRUE else "☐"
+    entries = field.iterfind(f"{qn('w:ddList')}/{qn('w:listEntry')}")
+    choices = {str(number): entry.get(qn("w:val"), "") for number, entry in enumerate(entries)}
+    chosen = _value(field, "w:ddList", "w:result") or _value(field, "w:ddList", "w:default")
+    return choices.get(chosen or "0", "")
+
+
+def _shown_size(picture: Any) -> list[float]:
+    """In points, across and down; empty where the file does not say."""
+    if picture.tag == _OLD_PICTURE:
+        style = picture.getparent().get("style", "")
+        sides = re.findall(r"(?<!-)(?:width|height):(\d+(?:\.\d+)?)(pt|in|cm|mm|px)", style)
+        return [float(length) * _POINTS[unit] for length, unit in sides]
+    extents = (frame.find(qn("wp:extent")) for frame in picture.iterancestors())
+    extent: Any = next((extent for extent in extents if extent is not None), {})
+    return [
+        int(side) / _EMU_A_POINT
+        for side in map(extent.get, ("cx", "cy"))
+        if side and side.isdigit()
+    ]
+
+
 def _value(element: Any, *path: str) -> str:
     found = element.find("/".join(map(qn, path)))
     return "" if found is None else found.get(qn("w:val"), "true")
 
 
 def _hidden(run: Any) -> bool:
-    return _value(run, "w:rPr", "w:vanish") in ("true", "1", "on")
+    return _value(run, "w:rPr", "w:vanish") in _TRUE

@@ -27,7 +27,7 @@ def read_file(data: bytes, name: str, password: str | None = None) -> list[Readi
     if kind is Format.DOCX:
         from annotator.reading.docx_file import read_docx  # Slow to import, and seldom needed.
 
-        return [read_docx(data)]
+        return [read_docx(data, _read_attachment)]
     with open_document(data, password) as document:
         return [read_document(document)]
 
@@ -58,5 +58,5 @@ def prepare() -> None:
 
 def _read_attachment(data: bytes) -> Reading:
     if not is_paged(sniff(data)):
-        raise UnreadableFile("the attachment is not a PDF or an image")
+        raise UnreadableFile("it is not a PDF or an image")
     return read_file(data, "")[0]

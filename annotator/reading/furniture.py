@@ -7,7 +7,7 @@ from rapidfuzz import fuzz
 
 from annotator.domain.text import Span
 
-_EDGE_LINES = 8
+_EDGE_LINES = 20  # A letterhead, and a block of identity read a column at a time.
 _NEIGHBOURS = 2  # Pages compared on each side: left and right pages can differ.
 _PAGE_NUMBER = re.compile(
     r"(?i)\bpage:? ?\d{1,3} ?(?:of|/) ?\d{1,3}\b|^\W{0,3}page:? ?\d{1,3}\W{0,3}$"
@@ -15,9 +15,9 @@ _PAGE_NUMBER = re.compile(
 _MEASURE = re.compile(r"(?i)\d ?[cm]m\b")
 # Two pages can begin or end with the same words of the report itself.
 _FINDING = re.compile(
-    r"(?i)oma\b|polyp|tumou?r|malignan|benign|negative|positive|identified|margin|dysplasia|"
-    r"\bnodes?\b|biopsy|submitted|received in|diagnos[ie]s|gross|microscopic|"
-    r"comment|addendum|impression|findings"
+    r"(?i)oma\b|polyp|tumou?r(?! (?:regist|board|bank))|malignan|benign|negative|positive|"
+    r"identified|margin|dysplasia|\bnodes?\b|biopsy|submitted|received in|diagnos[ie]s|gross|"
+    r"microscopic|comment|addendum|impression|findings"
 )
 
 

@@ -2,7 +2,7 @@
 
 import base64
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import date
 from itertools import groupby
 
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from annotator.domain.errors import UnreadableFile
 from annotator.domain.reading import Identity, Reading
 from annotator.domain.text import Section, SectionKind
+from annotator.reading.attachments import Attachments, ReadScan
 from annotator.reading.limits import MAX_HL7_CHARACTERS, MAX_MESSAGES, check_count
 from annotator.reading.plain_text import decode, reading_of, tidy
 
@@ -36,8 +37,6 @@ _STATUS_WARNINGS = {
     "X": "The laboratory marked this report as cancelled.",
 }
 _SEGMENT_START = re.compile(r"[A-Z][A-Z0-9]{2}(?:[^\w\s]|$)")
-
-ReadAttachment = Callable[[bytes], Reading]
 
 
 class _Segment(Struct, frozen=True):
@@ -86,7 +85,7 @@ class _Block(Struct, frozen=True):
     text: str
 
 
-def read_hl7(data: bytes, read_attachment: ReadAttachment) -> list[Reading]:
+def read_hl7(data: bytes, read_attachment: ReadScan) -> list[Reading]:
     messages = _messages(tidy(decode(data)))
     segments = (s for message in messages for s in message if s.raw(2) != "ED")
     length = sum(len(field) for segment in segments for field in segment.fields)
@@ -142,15 +141,16 @@ def _accession(order: _Segment) -> str:
     return order.get(3) or order.get(2)
 
 
-def _reading(report: list[_Segment], read_attachment: ReadAttachment) -> Reading | None:
+def _reading(report: list[_Segment], read_attachment: ReadScan) -> Reading | None:
     warnings = [
         _STATUS_WARNINGS[s.get(25)]
         for s in report
         if s.name == "OBR" and s.get(25) in _STATUS_WARNINGS
     ]
     blocks = [block for block in _blocks(report) if block.text.strip() or not block.heading]
+    attached = Attachments(read_attachment, "document attached to this message")
     if sum(len(block.text.strip()) for block in blocks) < 200:  # Else the PDF only repeats it.
-        blocks += _attachments(report, read_attachment, warnings)
+        blocks += _attachments(report, attached)
     if not any(block.text.strip() for block in blocks):
         return None
     identity = _identity(report)
@@ -162,9 +162,8 @@ def _reading(report: list[_Segment], read_attachment: ReadAttachment) -> Reading
         if kind:
             sections.append(Section(length, length + len(parts[-1]), kind, heading == "ADDENDUM"))
         length += len(parts[-1])
-    return reading_of(
-        "".join(parts), True, identity, tuple(sections), tuple(dict.fromkeys(warnings))
-    )
+    notes = (*dict.fromkeys(warnings), *attached.warnings)
+    return reading_of("".join(parts), True, identity, tuple(sections), notes, attached.partly_read)
 
 
 def _blocks(report: list[_Segment]) -> Iterator[_Block]:
@@ -208,9 +207,7 @@ def _value(segment: _Segment) -> str:
     return f"{value} {segment.get(6)}" if segment.get(6) else value
 
 
-def _attachments(
-    report: list[_Segment], read: ReadAttachment, warnings: list[str]
-) -> Iterator[_Block]:
+def _attachments(report: list[_Segment], attached: Attachments) -> Iterator[_Block]:
     encoded = (s.get(5, 5) for s in report if s.name == "OBX" and s.get(2) == "ED")
     # A long attachment is cut into several segments; each new file starts with its signature.
     files: list[list[str]] = []
@@ -220,12 +217,11 @@ def _attachments(
         files[-1].append(piece)
     for pieces in files:
         try:
-            reading = read(base64.b64decode("".join(pieces)))
-        except (ValueError, UnreadableFile):
-            warnings.append("A document attached to this message could not be read.")
+            data = base64.b64decode("".join(pieces))
+        except ValueError:
+            attached.missed("it is not in Base64")
         else:
-            warnings += ["The text is that of the message's attached document.", *reading.warnings]
-            yield _Block("", None, reading.text)
+            yield _Block("", None, attached.text_of(data))
 
 
 def _identity(report: list[_Segment]) -> Identity:

@@ -70,6 +70,8 @@ class ImageFile(Document):
             self._file.seek(number)
             check_pixels(*self._file.size)
             dpi = [float(value) for value in self._file.info.get("dpi", (0, 0))]
+            if dpi[0] <= 1 and self._file.mode == "1" and _is_coarse_fax(*self._file.size):
+                dpi = [204, 98]
             if self._file.getexif().get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8):
                 dpi.reverse()
             image = _flattened(ImageOps.exif_transpose(self._file))
@@ -96,6 +98,11 @@ def _flattened(image: Image.Image) -> Image.Image:
         paper = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(paper, image.convert("RGBA"))
     return image.convert("L" if image.mode in ("1", "L") else "RGB")
+
+
+def _is_coarse_fax(width: int, height: int) -> bool:
+    """Every fax is this wide, and a letter or A4 sheet at standard resolution about this tall."""
+    return width == 1728 and 1000 < height < 1200
 
 
 def _page_size(width: int, height: int, across: float, down: float) -> tuple[float, float]:

@@ -10,10 +10,13 @@ from itertools import pairwise
 from statistics import median
 
 from annotator.reading.page_text import Line, Token
+from annotator.reading.tables import with_whole_cells
 
 WIDE_GAP = 2.0  # In letter heights. More than justified text has between its words.
 _GUTTER = 1.2
 _LEAST_ROWS = 4
+_FAR_APART = 6  # More than columns leave between their paragraphs.
+_HEADING = re.compile(r"[A-Z][A-Z /&-]{3,}:?|(?:[A-Z][a-z]+ ?)+:?|[A-Z][a-z ]+:")
 _ENDS_LABEL = re.compile(r"[:?]$|\.{3}$")
 
 
@@ -25,14 +28,26 @@ def arrange(fragments: Iterable[Line]) -> list[Line]:
     """Fragments are runs of words on one line, in any order, on a page without skew."""
     pieces = [fragment for fragment in fragments if fragment]
     height = letter_height(token for piece in pieces for token in piece)
-    rows = _rows(pieces)
+    level = [piece for piece in pieces if not _is_askew(piece, height)]
+    askew = [piece for piece in pieces if _is_askew(piece, height)]
+    return _in_order(_rows(level), height) + askew
+
+
+def _is_askew(piece: Line, height: float) -> bool:
+    """A watermark across the page or a note up its margin, which belongs to no row."""
+    first, last = piece[0], piece[-1]
+    rise = abs(last.top + last.bottom - first.top - first.bottom) / 2
+    return first.height > 8 * height or rise > max(2 * height, 0.3 * (last.right - first.left))
+
+
+def _in_order(rows: list[Line], height: float) -> list[Line]:
     lines: list[Line] = []
     while rows:
         block = _best_block(rows, height)
         if block is None:
-            return lines + rows
+            return lines + with_whole_cells(rows, height)
         first, last, gutter = block
-        lines += rows[:first]
+        lines += with_whole_cells(rows[:first], height)
         for side in _sides(rows[first:last], gutter):
             lines += [part for part in side if part]
         rows = rows[last:]
@@ -129,20 +144,54 @@ def _sides(rows: list[Line], gutter: float) -> tuple[list[Line], list[Line]]:
 
 def _column_runs(rows: list[Line], first: int, last: int, gutter: float) -> list[tuple[int, int]]:
     """Columns of prose run on past a blank line. A block of labelled values ends at one."""
-    if _is_two_columns(rows[first:last], gutter, _is_running_text):
-        return [(first, last)]
+    start, end = _side_by_side(rows, first, last, gutter)
+    prose = _is_two_columns(rows[start:end], gutter, _is_running_text)
+    if prose and not _wraps_in_step(rows[start:end], gutter):
+        return [(start, end)]
     cuts = [at for at in range(first + 1, last) if _starts_afresh(rows[at - 1], rows[at], gutter)]
-    return [
-        (start, end)
-        for start, end in pairwise([first, *cuts, last])
-        if _is_two_columns(rows[start:end], gutter, _is_labelled)
-    ]
+    blocks = [_side_by_side(rows, *block, gutter) for block in pairwise([first, *cuts, last])]
+    return [(a, b) for a, b in blocks if _is_two_columns(rows[a:b], gutter, _is_labelled)]
+
+
+def _side_by_side(rows: list[Line], first: int, last: int, gutter: float) -> tuple[int, int]:
+    """Without what only stands above or below the columns: a letterhead, a footer, a section."""
+    starts = {
+        at: next(token for token in rows[at] if token.left >= gutter)
+        for at in range(first, last)
+        if rows[at][-1].left >= gutter
+    }
+    edge = median([token.left for token in starts.values()] or [0])
+    while (
+        (top := starts.get(first)) and top is rows[first][0] and abs(top.left - edge) > top.height
+    ):
+        first += 1
+    if not (right := [at for at in starts if at >= first]):
+        return first, last
+    # The left column may be the longer, and run on into a right one that has no heading.
+    headed = _is_heading([token for token in rows[right[0]] if token.left >= gutter])
+    for above, below in pairwise([*right, last]):
+        for at in range(above + 1, min(below + 1, last)):
+            if _drop(rows[at - 1], rows[at]) > _FAR_APART and at - first >= _LEAST_ROWS:
+                return first, at
+            ended = below == last or _drop(rows[above], rows[below]) > _FAR_APART
+            if headed and ended and at < below and _is_heading(rows[at]):
+                return first, at
+    return first, last
+
+
+def _drop(above: Line, below: Line) -> float:
+    (upper, height), (lower, _) = _band(above), _band(below)
+    return (lower - upper) / (height or 1)
+
+
+def _is_heading(line: Line) -> bool:
+    text = " ".join(token.text for token in line)
+    return len(line) <= 4 and bool(_HEADING.fullmatch(text))
 
 
 def _starts_afresh(above: Line, row: Line, gutter: float) -> bool:
-    (upper, height), (lower, _) = _band(above), _band(row)
     heading = row[-1].right < gutter and row[-1].text.endswith(":") and row[-1].text.isupper()
-    return heading or lower - upper > 1.9 * height
+    return heading or _drop(above, row) > 1.9
 
 
 def _is_two_columns(
@@ -156,6 +205,21 @@ def _is_two_columns(
     beside = [(a, b) for a, b in zip(*_sides(rows, gutter)) if a and b]
     labels = sum(bool(_ENDS_LABEL.search(a[-1].text)) and not _has_label(b) for a, b in beside)
     return labels <= 0.3 * len(beside) and is_column(left) and is_column(right)
+
+
+def _wraps_in_step(rows: list[Line], gutter: float) -> bool:
+    """A table's long cells look like prose, but begin anew on the same rows on both sides."""
+    left, right = (
+        {
+            at
+            for (_, above), (at, line) in pairwise(
+                (at, line) for at, line in enumerate(side) if line
+            )
+            if line[0].text[0].isupper() and above[0].text[0].islower()
+        }
+        for side in _sides(rows, gutter)
+    )
+    return len(left & right) >= max(2, 0.6 * len(left | right))
 
 
 def _has_label(line: Line) -> bool:

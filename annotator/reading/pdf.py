@@ -26,6 +26,8 @@ _SCANNED_SHARE = 0.5  # Of the page under images.
 _TEXT_FLAGS = pymupdf.TEXT_MEDIABOX_CLIP  # Ligatures become letters; unmapped glyphs, U+FFFD.
 # MuPDF draws what it can of a broken image, and only logs the rest.
 _LOST_IMAGE = re.compile(r"(?i)truncated image|premature end|[cm]alloc|jpeg error|cannot find xobj")
+_SHOWN = (0, 2)  # A field on the screen, whether or not it is printed.
+_TICK_BOXES = [pymupdf.PDF_WIDGET_TYPE_CHECKBOX, pymupdf.PDF_WIDGET_TYPE_RADIOBUTTON]
 _REPAIRED = "The PDF was damaged and has been repaired. Check that no page is missing."
 
 
@@ -72,7 +74,9 @@ class Pdf(Document):
                 return None
             text = page.get_textpage(flags=_TEXT_FLAGS)
             rotation = _upright(page, text)
-            return None if rotation is None else TextLayer(_lines(page, text, rotation), rotation)
+            if rotation is None:
+                return None
+            return TextLayer(_with_ticks(page, _lines(page, text, rotation), rotation), rotation)
 
     def drew_in_part(self) -> bool:
         return bool(_LOST_IMAGE.search(pymupdf.TOOLS.mupdf_warnings()))
@@ -80,7 +84,8 @@ class Pdf(Document):
     def notes(self, number: int) -> list[tuple[str, Box]]:
         with self._page(number) as page:
             notes = page.annots(types=[pymupdf.PDF_ANNOT_TEXT])
-            return [(note.info["content"], _fractions(page, note.rect)) for note in notes]
+            found = [(note.info["content"], note.rect) for note in notes] + _overflowing(page)
+            return [(text, _fractions(page, box)) for text, box in found]
 
     @contextmanager
     def _page(self, number: int) -> Iterator[Any]:
@@ -133,6 +138,42 @@ def _fractions(page: Any, box: Any) -> Box:
     shown = pymupdf.Rect(box) * page.rotation_matrix
     width, height = page.rect.width, page.rect.height
     return shown.x0 / width, shown.y0 / height, shown.x1 / width, shown.y1 / height
+
+
+def _overflowing(page: Any) -> list[tuple[str, Any]]:
+    """Answers too long for their form fields, which show only the part that fits."""
+    fields = page.widgets(types=[pymupdf.PDF_WIDGET_TYPE_TEXT])
+    answers = [
+        (f.field_value, f.rect) for f in fields if f.field_value and f.field_display in _SHOWN
+    ]
+    printed = _letters(page.get_text(flags=_TEXT_FLAGS)) if answers else ""
+    return [(answer, box) for answer, box in answers if _letters(answer) not in printed]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text)
+
+
+def _with_ticks(page: Any, lines: list[Line], rotation: int) -> list[Line]:
+    """A form's tick is a letter in a symbol font, and would be read as "3" or "4"."""
+    width, height = turned_size((page.rect.width, page.rect.height), rotation)
+    ticks = []
+    for field in page.widgets(types=_TICK_BOXES):
+        left, top, right, bottom = turned_box(_fractions(page, field.rect), rotation)
+        sign = "☐" if page.parent.xref_get_key(field.xref, "AS")[1] in ("/Off", "null") else "☒"
+        ticks.append(Token(sign, left * width, top * height, right * width, bottom * height))
+    if not ticks:
+        return lines
+    words = [
+        [t for t in line if len(t.text) > 1 or not any(_holds(b, t) for b in ticks)]
+        for line in lines
+    ]
+    return [line for line in words if line] + [[tick] for tick in ticks]
+
+
+def _holds(box: Token, token: Token) -> bool:
+    across, down = (token.left + token.right) / 2, (token.top + token.bottom) / 2
+    return box.left < across < box.right and box.top < down < box.bottom
 
 
 def _upright(page: Any, text: Any) -> int | None:

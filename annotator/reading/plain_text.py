@@ -3,9 +3,10 @@
 import re
 
 import chardet
+from msgspec.structs import replace
 
 from annotator.domain.errors import UnreadableFile
-from annotator.domain.reading import Identity, Reading
+from annotator.domain.reading import Identity, Legibility, Reading
 from annotator.domain.text import Section
 from annotator.reading.furniture import find_furniture
 from annotator.reading.identity import find_identity
@@ -36,8 +37,12 @@ def reading_of(
     identity: Identity | None = None,
     sections: tuple[Section, ...] = (),
     warnings: tuple[str, ...] = (),
+    partly_read: bool = False,
 ) -> Reading:
-    """Without `layout` it has no pages or words, which only the window needs."""
+    """Without `layout` it has no pages or words, which only the window needs.
+
+    `partly_read` is for text whose file also holds a picture or attachment that was not read well.
+    """
     check_count(len(text), MAX_CHARACTERS, "characters")
     check_count(text.count("\f") + 1, MAX_PAGES, "pages")
     if not text.strip():
@@ -47,4 +52,6 @@ def reading_of(
         identity, doubts = find_identity(text, printed)
         warnings += doubts
     pages, words = typeset(text) if layout else ((), ())
+    if partly_read:
+        pages = tuple(replace(page, legibility=Legibility.UNREAD_INK) for page in pages)
     return Reading(text, pages, words, identity, sections, find_furniture(text, printed), warnings)

@@ -1,5 +1,7 @@
 import pickle
 import random
+import struct
+from functools import partial
 from itertools import count, islice
 
 import pymupdf
@@ -13,7 +15,7 @@ from annotator.jobs.page_drawer import PageDrawer
 from annotator.jobs.workers import Workers
 from annotator.reading.drawing import draw_page
 from tests.jobs.tasks import crash
-from tests.reading.forms import REPORT, lines, picture, printed, read, saved, scanned
+from tests.reading.forms import REPORT, bilevel, lines, picture, printed, read, saved, scanned
 from tests.reading.test_every_form import FORMS
 from tests.reading.test_text_formats import MESSAGE
 
@@ -169,3 +171,13 @@ def test_a_file_that_changes_while_it_is_read_is_read_as_it_was(change, workers,
 
     (result,) = workers.process([load_file(path)], 1, interfere)
     assert (result.original, result.readings) == (data, (read(data),))
+
+
+def test_a_tiff_cut_short_gets_its_one_error_and_nothing_from_libtiff(capfd):
+    whole = saved(bilevel(picture()), "TIFF", compression="group4", strip_size=10**7)
+    strip_length = whole.rindex(struct.pack("<HHI", 279, 4, 1)) + 8
+    cut = whole[:strip_length] + struct.pack("<I", 2 * len(whole)) + whole[strip_length + 4 :]
+    with Workers() as fresh:
+        task = partial(reading_tasks.open_file, cut, "fax.tif", None, 1)
+        assert "damaged or incomplete" in str(fresh.readers.submit(task, 60).exception())
+    assert capfd.readouterr().err == ""

@@ -40,6 +40,10 @@ def bilevel(image):
     return image.point(lambda value: 255 * (value > 150), "1")
 
 
+def as_form(pdf, scan):
+    return scanned(picture(pdf).rotate(1, Image.Resampling.BICUBIC, fillcolor=255)) if scan else pdf
+
+
 def saved(image, kind, **options):
     file = io.BytesIO()
     image.save(file, kind, **options)

@@ -34,9 +34,9 @@ def rotated(pdf, rotation, crop=False):
     return pdf
 
 
-def fax():
-    image = bilevel(picture(printed(size=12), dpi=204).resize((1734, 1078), Image.Resampling.BOX))
-    return saved(image, "TIFF", dpi=(204, 98), compression="group3")
+def fax(dpi=(204, 98)):
+    image = bilevel(picture(printed(size=12), dpi=204).resize((1728, 1078), Image.Resampling.BOX))
+    return saved(image, "TIFF", dpi=dpi, compression="group3")
 
 
 def phone_photo():
@@ -117,6 +117,7 @@ FORMS = {
     "a font mapped wrongly": (wrongly_mapped, OCR, 0),
     "CCITT TIFF": (lambda: saved(bilevel(picture()), "TIFF", compression="group4"), OCR, 0),
     "fax": (fax, OCR, 0),
+    "fax that does not give its resolution": (lambda: fax(None), OCR, 0),
     "phone photo": (phone_photo, OCR, 0),
     "screenshot": (lambda: saved(picture(dpi=110).crop((70, 90, 720, 400)), "PNG"), OCR, 0),
     "transparent PNG": (transparent, OCR, 0),

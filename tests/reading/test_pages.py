@@ -9,7 +9,17 @@ from annotator.domain.reading import Legibility, PageSource
 from annotator.domain.text import Span
 from annotator.reading.files import reread_page
 from annotator.reading.rereading import carry_span
-from tests.reading.forms import REPORT, bilevel, lines, picture, printed, read, saved, scanned
+from tests.reading.forms import (
+    REPORT,
+    as_form,
+    bilevel,
+    lines,
+    picture,
+    printed,
+    read,
+    saved,
+    scanned,
+)
 
 PAPER = Image.new("L", (1700, 2200), 255)
 LEFT = """\
@@ -31,10 +41,6 @@ TABLE = [
     ("Perineural invasion", "None"),
     ("Nodes examined", "12"),
 ]
-
-
-def as_form(pdf, scan):
-    return scanned(picture(pdf).rotate(1, Image.Resampling.BICUBIC, fillcolor=255)) if scan else pdf
 
 
 def scribbled(image, rows):
@@ -191,3 +197,36 @@ def test_repeated_headers_and_footers_are_told_from_the_report():
             *("Lakeside Hospital", "MRN: 4471902", "Page 1 of 2"),
             *("Lakeside Hospital", "MRN: 4471902", "Page 2 of 2"),
         ]
+
+
+def test_a_tall_header_is_told_from_the_report_down_to_its_last_line():
+    labels = "Ward Surgeon Account Clinic Room Insurer Phone Priority Service Provider"
+    header = [*(f"{label}: given" for label in labels.split()), "Copy to: Tumor Registry"]
+    pages = ["\n".join([*header, body]) for body in ("DIAGNOSIS:\nColon:", "Tubular adenoma.")]
+    reading = read("\f".join(pages).encode())
+    assert [span.quote(reading.text) for span in reading.furniture] == header * 2
+
+
+def add_field(page, kind, box, value):
+    field = pymupdf.Widget()
+    field.field_type, field.field_name, field.field_value = kind, f"at {box}", value
+    field.rect, field.text_fontsize, field.border_color = pymupdf.Rect(box), 10, (0, 0, 0)
+    field.border_width = 1
+    page.add_widget(field)
+
+
+@pytest.mark.parametrize("rotation", [0, 90])
+def test_a_forms_ticks_are_read_as_ticks(rotation):
+    page = (pdf := printed("Laterality:"))[0]
+    for left, side in ((130, "Right"), (220, "Left")):
+        add_field(page, pymupdf.PDF_WIDGET_TYPE_CHECKBOX, (left, 70, left + 11, 81), side == "Left")
+        page.insert_text((left + 16, 80), side)
+    page.set_rotation(rotation)
+    assert lines(read(pdf).text) == ["Laterality: ☐ Right ☒ Left"]
+
+
+def test_an_answer_too_long_for_its_field_is_read_whole():
+    answer = "A second pathologist agrees that the tumor measures 2.4 cm"
+    pdf = printed("Comment:")
+    add_field(pdf[0], pymupdf.PDF_WIDGET_TYPE_TEXT, (125, 69, 220, 83), answer)
+    assert lines(read(pdf).text)[-1] == answer

@@ -138,6 +138,13 @@ def test_a_report_sent_as_an_attached_pdf_is_read():
     assert REPORT in read("\r".join([*MESSAGE[:3], attached]).encode()).text
 
 
+def test_an_attachment_that_cannot_be_read_marks_the_report():
+    attached = f"OBX|2|ED|PDF||^AP^PDF^Base64^{base64.b64encode(b'%PDF-1.4 cut').decode()}"
+    reading = read("\r".join([*MESSAGE[:3], "OBX|1|TX|22637-3||See attached.", attached]).encode())
+    assert reading.unread_pages == [0]
+    assert "was not read: it is a damaged or incomplete PDF" in reading.warnings[-1]
+
+
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(
     st.lists(

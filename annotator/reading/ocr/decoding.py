@@ -19,6 +19,7 @@ _SPELLINGS = 24
 _MOST_DOUBTFUL = 3  # Letters. With more it is handwriting or noise, and any word would be a guess.
 _NEVER_PRINTED = frozenset("§$£¥€")
 _JOINT = re.compile(r"(?:[a-z]{3}\d|\d[cmx]|x\d)$")
+_MISREAD_CM = re.compile(r"(?:\d|\d[ .])(c?[eo]|(?<!\.)0)m\b")
 _PLAIN_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 # A lone digit inside a long word is a misread letter. Any other may be a size, a stage or a code.
 _NUMBER = re.compile(r"\d.*\d|^\W*\d|\d\W*$|^(?=.*\d).{0,7}$")
@@ -38,7 +39,8 @@ def decode(letters: np.ndarray, alphabet: list[str], known: Container[str]) -> l
     best = _likeliest(letters, alphabet)
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     peaks = np.maximum.reduceat(letters[np.arange(len(best)), best], starts).tolist()
-    runs = zip([alphabet[code] for code in best[starts].tolist()], starts.tolist(), peaks)
+    outputs = zip([alphabet[code] for code in best[starts].tolist()], starts.tolist(), peaks)
+    runs = _with_units([run for run in outputs if run[0]], letters[:, alphabet.index("c")])
     words: list[Decoded] = []
     glyphs: list[_Glyph] = []
     begins, spaces = 0, letters[:, alphabet.index(" ")]
@@ -58,6 +60,16 @@ def _likeliest(letters: np.ndarray, alphabet: list[str]) -> np.ndarray:
     for step in np.flatnonzero(unused[best]):
         best[step] = next(code for code in np.argsort(-letters[step]) if alphabet[code].isalnum())
     return best
+
+
+def _with_units(glyphs: list[_Glyph], chances_of_c: np.ndarray) -> list[_Glyph]:
+    """After a number, "em", "om" and "0m" are "cm" if the network thought a "c" possible there."""
+    text = "".join(letter[0] for letter, _, _ in glyphs)
+    for first, stop in reversed([match.span(1) for match in _MISREAD_CM.finditer(text)]):
+        _, step, peak = glyphs[first]
+        if chances_of_c[step - 1 : glyphs[stop][1]].max() > _POSSIBLE:
+            glyphs[first:stop] = [("c", step, peak)]
+    return glyphs
 
 
 def _follows_a_missed_space(

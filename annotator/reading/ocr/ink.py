@@ -5,9 +5,12 @@ from msgspec import Struct
 from PIL import Image, ImageFilter
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
 
 INK_BELOW = 160
 _RULE_LENGTH = 5  # In letter heights. No letter has a stroke as long.
+_LEADER_DOTS = 6
+_MOST_DOTS = 20_000  # More are a halftone.
 
 
 class Marks(Struct, frozen=True):
@@ -70,12 +73,13 @@ def evenly_lit(image: Image.Image) -> Image.Image:
 
 
 def without_rules(image: Image.Image, marks: Marks, letter_height: float) -> Image.Image:
-    """Whitens rules, underlines and black borders, and turns white-on-black headings round."""
+    """Whitens rules, leaders and black borders, and turns white-on-black headings round."""
     original = np.asarray(image)
     rows, starts, ends = _runs(original)
     long = ends - starts > _RULE_LENGTH * letter_height
     streaks = _streaks(original, letter_height)
-    if not long.any() and not len(streaks[0]):
+    leaders = _leaders(original, marks, letter_height)
+    if not long.any() and not len(streaks[0]) and not len(leaders):
         return image
     rows, starts, ends = rows[long], starts[long], ends[long]
     grey = original.copy()
@@ -83,6 +87,8 @@ def without_rules(image: Image.Image, marks: Marks, letter_height: float) -> Ima
         grey[streaks[0], streaks[1] + offset] = 255
     for row, start, end in zip(rows.tolist(), starts.tolist(), ends.tolist()):
         grey[row, start:end] = 255
+    for left, top, right, bottom in zip(leaders.left, leaders.top, leaders.right, leaders.bottom):
+        grey[max(0, top - 1) : bottom + 1, left : right + 1] = 255
     # A bar is a mark of its own, or, where it touches a frame, a patch of long runs.
     for patches in (marks, _marks(rows, starts, ends, image.width)):
         shaped = (patches.height > letter_height) & (patches.height < 10 * letter_height)
@@ -91,6 +97,31 @@ def without_rules(image: Image.Image, marks: Marks, letter_height: float) -> Ima
             box = np.s_[top:bottom, left:right]
             _invert_bar(original[box], grey[box], letter_height)
     return Image.fromarray(grey)
+
+
+def _leaders(grey: np.ndarray, marks: Marks, letter_height: float) -> Marks:
+    """The dots that lead from a label to its value. The network takes them for tiny print."""
+    dots = marks[np.maximum(marks.width, marks.height) <= 0.4 * letter_height]
+    if not _LEADER_DOTS <= len(dots) <= _MOST_DOTS:
+        return dots[:0]
+    dots = dots[np.argsort(dots.left)]
+    reach = 1.6 * letter_height
+    places = np.column_stack([dots.left / reach, (dots.top + dots.bottom) / 4])
+    labels = groups(len(dots), *KDTree(places).query_pairs(1, np.inf, output_type="ndarray").T)
+    chosen = np.zeros(len(dots), bool)
+    for label in np.flatnonzero(np.bincount(labels) >= _LEADER_DOTS):
+        row = dots[labels == label]
+        # The points of numbers, and the pieces of faint letters, have ink above them.
+        tops = np.maximum(row.top[:, None] - np.arange(2, max(3, round(0.7 * letter_height))), 0)
+        across = np.minimum(
+            row.right[:, None] + np.arange(-1, reach // 4, dtype=int), grey.shape[1] - 1
+        )
+        covered = (grey[tops[:, :, None], across[:, None, :]] < INK_BELOW).any((1, 2))
+        if covered.mean() < 0.2:
+            steps = np.diff(row.left, prepend=-np.inf)
+            in_step = steps < 1.3 * np.median(steps[1:])  # The last dot may stand under a letter.
+            chosen[np.flatnonzero(labels == label)[~covered | in_step]] = True
+    return dots[chosen]
 
 
 def _streaks(grey: np.ndarray, letter_height: float) -> tuple[np.ndarray, np.ndarray]:

@@ -13,7 +13,7 @@ from annotator.reading.page_text import Line, Token, letter_count, mean_confiden
 _CLEAR_LINE = 80
 _POSSIBLE_LINE = 52
 _SURE_WORD = 88
-_MEASUREMENT = re.compile(r"\d ?[cm]m\b|^\d\d?\.\d$")
+_MEASUREMENT = re.compile(r"\d ?[cm]m\b|^\S{2,4} ?cm$|^\d\d?\.\d(?:.{0,4}m)?$")
 _GRID = 4  # Pixels to a cell, when marks are matched with boxes.
 # Amounts of ink, in letters.
 _STRAY_INK = 12

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 from msgspec import Struct
@@ -10,6 +11,7 @@ from PIL import Image
 
 from annotator.bundled import bundled
 from annotator.reading.ocr.decoding import Decoded, decode
+from annotator.reading.ocr.digits import as_printed
 from annotator.reading.ocr.language_data import LanguageData, WordList
 from annotator.reading.ocr.lines import PrintedLine
 from annotator.reading.ocr.network import HEIGHT, STEP, Network
@@ -18,11 +20,14 @@ from annotator.reading.page_text import Line, Token, mean_confidence
 _MARGIN = 4  # Paper at each end of a strip. With more, the network sees quotes that are not there.
 _SURE, _DOUBTED, _HOPELESS = 90, 50, 30  # Confidences.
 _SPLIT_NUMBER = re.compile(r"\W?\d\d?\.? \.?\d(?!\d)")
-_MAY_BE_NUMBER = re.compile(r"^\W?\w?\w?[.,:]\d|^\W?\d\d?(?:[.,:]|[cm]m|x|$)")
+_MAY_BE_NUMBER = re.compile(r"^\W{0,3}\w?\w?[.,:]\d|^\W?\d\d?(?:[.,:]|[cm]m|x|$)")
 _NO_POINT = re.compile(r"\W?\d\d+(?:,\d)? ?(?:cm|x)|\W?\d,\d\b")
+_OF_A_SIZE = re.compile(r"(?i)\d ?(?:[cm]m|x)\b|\bx \d|\d\.\d")
+_ENDS_IN_A_SIZE = re.compile(r"(?<![^\s(:<>])\d+(?:\.\d+)? ?[cm]m[.)]?$")
 _SECOND_LOOKS = 24  # On one page.
 _SHORT = 150  # Pixels of a strip: about ten letters.
 _GAP = 9
+_ASTRAY_COST = 0.7  # Of each pixel by which a gap lies outside where the network put the space.
 _STEPS_AT_ONCE = 30_000  # Bounds memory on a page dense with print or noise.
 
 
@@ -31,11 +36,13 @@ class Framing(Struct, frozen=True):
 
     capital: float
     baseline: float
+    stretch: float = 1  # From side to side.
 
 
 _FIRST_LOOK = Framing(17, 24)  # Smaller is quicker, and below this decimal points get lost.
 _LINE_LOOK = Framing(19, 26)
 _SECOND_LOOK = Framing(21, 27)
+_WIDE_LOOK = Framing(19, 26, 1.5)  # Narrow letters in a row, as in "1.1 cm", need more steps.
 
 
 class LineReader:
@@ -64,7 +71,22 @@ class LineReader:
         again = self._read(image, [window for _, _, window in doubts], _SECOND_LOOK)
         for (words, at, _), others in reversed(list(zip(doubts, again))):
             words[at] = _reconciled(words[at], others)
-        return read
+        self._mend_short_sizes(image, lines, read)
+        return [_checked_sizes(image, line, words) for line, words in zip(lines, read)]
+
+    def _mend_short_sizes(
+        self, image: Image.Image, lines: Sequence[PrintedLine], read: list[Line]
+    ) -> None:
+        """A size alone in a table's cell has no context, and can come out as "4.1m" or "I.lcm"."""
+        broken = [
+            at
+            for at, words in enumerate(read)
+            if 0 < len(words) <= 4 and words[-1].text.rstrip(".)").endswith("m")
+            if not _ends_in_a_size(words)
+        ][:_SECOND_LOOKS]
+        for at, words in zip(broken, self._read(image, [lines[at] for at in broken], _WIDE_LOOK)):
+            if _ends_in_a_size(words) and mean_confidence(words) > _DOUBTED:
+                read[at] = words
 
     def _read(
         self, image: Image.Image, lines: Sequence[PrintedLine], framing: Framing
@@ -107,6 +129,20 @@ def _doubtful_numbers(words: Line) -> Iterator[slice]:
         at += 2 if split else 1
 
 
+def _ends_in_a_size(words: Line) -> bool:
+    return bool(_ENDS_IN_A_SIZE.search(" ".join(word.text for word in words)))
+
+
+def _checked_sizes(image: Image.Image, line: PrintedLine, words: Line) -> Line:
+    """A number that its ink corrects gets a confidence that shows the doubt."""
+    for at, word in enumerate(words):
+        beside = " ".join(other.text for other in words[max(0, at - 1) : at + 2])
+        if word.text[0].isdigit() and _OF_A_SIZE.search(beside):
+            text = as_printed(image, line, word)
+            words[at] = word if text == word.text else replace(word, text=text, confidence=_DOUBTED)
+    return words
+
+
 def _merit(words: Line) -> tuple[int, float]:
     """Points and spaces are more often missed than imagined, so a look that saw one is favoured."""
     points = sum(len(re.findall(r"\d\.\d", word.text)) for word in words)
@@ -135,7 +171,8 @@ def _reconciled(first: Line, others: Line) -> Line:
 
 
 def _cut_out(image: Image.Image, line: PrintedLine, framing: Framing) -> np.ndarray:
-    across = down = line.height / framing.capital
+    down = line.height / framing.capital
+    across = down / framing.stretch
     width = round((line.right - line.left) / across) + 2 * _MARGIN
     left = line.left - _MARGIN * across
     top = line.baseline_at(left) - framing.baseline * down
@@ -161,7 +198,7 @@ def _boxed(words: list[Decoded], strip: np.ndarray, line: PrintedLine, framing: 
     edges = _edges(
         np.flatnonzero(band.min(0) < 0.25), [(STEP * w.first, STEP * w.last) for w in words]
     )
-    across = line.height / framing.capital
+    across = line.height / framing.capital / framing.stretch
     tokens = []
     for word, (start, end) in zip(words, edges):
         left, right = (line.left + (edge - _MARGIN) * across for edge in (start, end))
@@ -176,11 +213,14 @@ def _edges(inked: np.ndarray, spans: list[tuple[int, int]]) -> list[tuple[int, i
     if len(inked) < 2 or not spans:
         return [(start, end + STEP) for start, end in spans]
     gaps = np.diff(inked)
-    reaches = np.searchsorted(inked, np.array(spans) + (STEP, -STEP)).tolist()
+    middles = inked[:-1] + gaps / 2
     edges = [int(inked[0])]
-    for number in range(1, len(spans)):
-        first = min(reaches[number - 1][1], len(gaps) - 1)
-        at = first + int(gaps[first : max(reaches[number][0], first + 1)].argmax())
+    at = -1
+    for (_, end), (start, _) in pairwise(spans):
+        astray = np.maximum(np.maximum(end - middles, middles - start), 0)
+        merit = gaps - _ASTRAY_COST * astray
+        merit[: min(at + 1, len(gaps) - 1)] = -np.inf
+        at = int(merit.argmax())
         edges += [int(inked[at]) + 1, int(inked[at + 1])]
     edges.append(int(inked[-1]) + 1)
     return [(start, max(end, start + STEP)) for start, end in zip(edges[::2], edges[1::2])]

@@ -117,8 +117,10 @@ def _fitted(chain: Marks, skew: float, capital: float) -> tuple[PrintedLine, np.
     fall = slope * (chain.left + chain.right) / 2
     base = _quantile(chain.bottom - fall, 0.35)
     on_it = np.abs(chain.bottom - fall - base) < 0.75 * size
-    height = _quantile((base + fall - chain.top)[on_it], 0.85)
-    if len(chain) < 20 and 0.6 * capital < height < 0.9 * capital:  # No tall letter, as in "cm".
+    rises = (base + fall - chain.top)[on_it]
+    height = _quantile(rises, 0.85)
+    even = _quantile(rises, 0.15) > 0.82 * height  # Otherwise it is smaller print, as in a table.
+    if even and len(chain) < 20 and 0.6 * capital < height < 0.9 * capital:  # As in "cm".
         height = max(height, min(capital, 1.35 * size))
     left, right = float(chain.left[on_it].min()), float(chain.right[on_it].max())
     line = PrintedLine(left, right, base + slope * left, slope, max(height, 5), int(on_it.sum()))
