@@ -75,7 +75,7 @@ def _has_code(code: str) -> ColumnElement[bool]:
 def _has_terms(tx: Transaction, terms: list[str]) -> list[ColumnElement[bool]]:
     if not any(map(_WORD.search, terms)):
         return list(map(_in_row, terms))
-    each = [_in_row(term) | _in_text(tx, [term]) for term in terms]
+    each: list[ColumnElement[bool]] = [_in_row(term) | _in_text(tx, [term]) for term in terms]
     if tx.shared and len(terms) > 1:
         # The same, but a server then gathers each word's matches only if some name has a term.
         return [_in_text(tx, terms) | and_(or_(*map(_in_row, terms)), *each)]
