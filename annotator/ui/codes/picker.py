@@ -19,7 +19,6 @@ from annotator.ui.widgets import Label, column, line_edit, restyle
 from annotator.vocabulary.values import choices, parse_value
 
 MOST_ROWS = 9
-NODE_COUNTS = (Field.NODES_POSITIVE, Field.NODES_EXAMINED)
 STEPS = {Qt.Key.Key_Down: 1, Qt.Key.Key_Up: -1}
 HINT = "↑ ↓ to move, Enter to choose, Esc to leave"
 
@@ -109,7 +108,9 @@ class Picker(Floating):
 
     def _as_typed(self, text: str) -> Option:
         review, field = self._review, self._field
-        if field in NODE_COUNTS and (both := re.fullmatch(r"(\d+) ?(?:/|of) ?(\d+)", text)):
+        if field is Field.NODES_POSITIVE and (
+            both := re.fullmatch(r"(\d+) ?(?:/|of) ?(\d+)", text)
+        ):
             positive, examined = (parse_value(field, count) for count in both.groups())
             return Option(positive, f"{positive} positive", f"of {examined}", examined=examined)
         value = parse_value(field, text, review.catalogue)

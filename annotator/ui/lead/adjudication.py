@@ -252,6 +252,9 @@ class AdjudicationPage(Page):
 
     def _picked(self, option: Option) -> None:
         if point := self._point:
+            examined = point._replace(subject=Field.NODES_EXAMINED)
+            if option.examined and examined in self._points:
+                self._choices[examined] = Own(option.examined)
             self._choose(point, Own(option.value))
 
     def _choose(self, point: Point, choice: int | Own) -> None:
