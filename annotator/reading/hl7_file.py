@@ -8,6 +8,7 @@ from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
+from striprtf.striprtf import rtf_to_text
 
 from annotator.domain.errors import UnreadableFile
 from annotator.domain.reading import Identity, Reading
@@ -36,6 +37,7 @@ _STATUS_WARNINGS = {
     "C": "The laboratory marked this report as a correction of an earlier one.",
     "X": "The laboratory marked this report as cancelled.",
 }
+_RTF = "{\\rtf"
 _SEGMENT_START = re.compile(r"[A-Z][A-Z0-9]{2}(?:[^\w\s]|$)")
 
 
@@ -157,13 +159,25 @@ def _reading(report: list[_Segment], read_attachment: ReadScan) -> Reading | Non
     parts = [_heading(identity)]
     sections, length = [], len(parts[0])
     for (heading, kind), group in groupby(blocks, lambda block: (block.heading, block.kind)):
-        body = "\n".join(block.text for block in group)
+        body = _without_rtf("\n".join(block.text for block in group))
         parts.append(f"{heading}:\n{body}\n\n" if heading else f"{body}\n\n")
         if kind:
             sections.append(Section(length, length + len(parts[-1]), kind, heading == "ADDENDUM"))
         length += len(parts[-1])
     notes = (*dict.fromkeys(warnings), *attached.warnings)
     return reading_of("".join(parts), True, identity, tuple(sections), notes, attached.partly_read)
+
+
+def _without_rtf(body: str) -> str:
+    """Some laboratories send their word processor's RTF, cut over any number of segments."""
+    if not body.lstrip().startswith(_RTF):
+        return body
+    try:
+        text = rtf_to_text(body, errors="replace")
+    except (LookupError, ValueError):
+        return body  # Its words can still be read among the control words.
+    # RTF gives a rare character as two halves.
+    return tidy(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
 def _blocks(report: list[_Segment]) -> Iterator[_Block]:
@@ -221,7 +235,8 @@ def _attachments(report: list[_Segment], attached: Attachments) -> Iterator[_Blo
         except ValueError:
             attached.missed("it is not in Base64")
         else:
-            yield _Block("", None, attached.text_of(data))
+            is_rtf = data.startswith(_RTF.encode())
+            yield _Block("", None, decode(data) if is_rtf else attached.text_of(data))
 
 
 def _identity(report: list[_Segment]) -> Identity:

@@ -138,6 +138,18 @@ def test_a_report_sent_as_an_attached_pdf_is_read():
     assert REPORT in read("\r".join([*MESSAGE[:3], attached]).encode()).text
 
 
+@pytest.mark.parametrize("attached", [False, True])
+def test_a_result_in_rtf_becomes_plain_text(attached):
+    start, end = r"{\rtf1\ansi{\fonttbl{\f0 Arial;}}\b Colon:\b0\par ", r"Polyp, 4 \'d7 3 mm}"
+    results = [f"OBX|1|FT|22637-3||{part}".replace("\\", "\\E\\") for part in (start, end)]
+    if attached:
+        results = [
+            f"OBX|1|ED|RTF||^TEXT^RTF^Base64^{base64.b64encode((start + end).encode()).decode()}"
+        ]
+    text = read("\r".join([*MESSAGE[:3], *results]).encode()).text
+    assert lines(text)[-2:] == ["Colon:", "Polyp, 4 × 3 mm"]
+
+
 def test_an_attachment_that_cannot_be_read_marks_the_report():
     attached = f"OBX|2|ED|PDF||^AP^PDF^Base64^{base64.b64encode(b'%PDF-1.4 cut').decode()}"
     reading = read("\r".join([*MESSAGE[:3], "OBX|1|TX|22637-3||See attached.", attached]).encode())
