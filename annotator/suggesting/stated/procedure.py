@@ -85,7 +85,7 @@ def _resection(
     """Chemotherapy in the history may have been for another cancer, unless called neoadjuvant."""
     said = next(matches(_NEOADJUVANT, text, sections), None)
     said = said or next(matches(_TREATED, text, reporting), None)
-    treated = (Span(*said.span()),) if said else ()
+    treated: tuple[Span, ...] = (Span(*said.span()),) if said else ()
     if (stage.value or "").startswith("y"):
         treated += stage.evidence[:1]  # The y prefix means just this, so it adds no doubt.
     elif treated:
