@@ -153,6 +153,13 @@ def _activated(tx: Transaction) -> list[str | None]:
     return settings.get(tx, _ACTIVATED, [None])
 
 
+@read_only
+def known_to_active(tx: Transaction) -> set[str]:
+    """The ids of the reports that the active model was trained on, as training names them."""
+    learned = tables.learned_from.c
+    return set(map(str, tx.column(select(learned.report_id).where(learned.version == active(tx)))))
+
+
 def taught_by(tx: Transaction, report_ids: Sequence[int]) -> list[str]:
     """The versions trained on any of these reports, and those trained from them."""
     learned = tables.learned_from.c

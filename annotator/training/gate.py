@@ -22,7 +22,6 @@ Pairs = Sequence[tuple[Answer, Answer]]
 LEAST_HELD_BACK = 8  # Patients.
 _SIGNIFICANT = 0.05
 _SIGNIFICANT_IN_ONE_FIELD = 0.01  # Stricter, as one of nine fields will often dip by chance.
-_SIGNIFICANT_IN_ALL = 0.01  # Stricter, as it is a second chance to be called better.
 _TOLERATED_FORGETTING = 0.03
 _LEAST_LEARNABLE = 0.55  # Below this share right, the labels do not follow from the reports.
 _RESAMPLES = 2000
@@ -35,17 +34,12 @@ _UNDECIDED_WITH_RULES = (
 def compare(
     held_back: Pairs, regression: Pairs, others: Pairs = (), rules: Sequence[HouseRule] = ()
 ) -> Comparison:
-    """`others` are the patients learned from, with cross-validated answers as the new ones. They
-    can settle a comparison that is undecided, and can overturn no other verdict."""
+    """`others` are further patients that the old model never saw, with cross-validated answers
+    as the new ones. A rule may touch too few of one patient in five to tell, so they join the test
+    for "better", but only once the held-back patients and the regression set have no objection."""
     own, built_in = _by_field(held_back), _by_field(regression)
-    verdict, explanation = _verdict(held_back, regression, own, built_in)
-    if verdict is Verdict.SAME and (settled := _settled_by_all(held_back, others)):
-        verdict, explanation = Verdict.BETTER, settled
-    if verdict in (Verdict.BETTER, Verdict.SAME):
-        followed = _rules_followed(rules, [*held_back, *others])
-        advice = [_UNDECIDED_WITH_RULES] if followed and verdict is Verdict.SAME else []
-        explanation = " ".join([explanation, *followed, *advice])
-    return Comparison(verdict, explanation, own, built_in)
+    objection = _objection(held_back, regression, own, built_in)
+    return Comparison(*(objection or _gain(held_back, others, rules)), own, built_in)
 
 
 def changed_answers(pairs: Pairs) -> tuple[ChangedAnswer, ...]:
@@ -56,12 +50,12 @@ def changed_answers(pairs: Pairs) -> tuple[ChangedAnswer, ...]:
     )
 
 
-def _verdict(
+def _objection(
     held_back: Pairs,
     regression: Pairs,
     own: tuple[FieldComparison, ...],
     built_in: tuple[FieldComparison, ...],
-) -> tuple[Verdict, str]:
+) -> tuple[Verdict, str] | None:
     forgotten = [
         f.field for f in built_in if f.high < 0 and f.before - f.after > _TOLERATED_FORGETTING
     ]
@@ -90,29 +84,33 @@ def _verdict(
             "Check that the labels belong to these reports."
         )
     up, down, chance = _sign_test(held_back)
-    tally = f"{up} of {patients} held-back patients got better and {down} got worse"
-    if chance < _SIGNIFICANT:
-        return Verdict.BETTER if up > down else Verdict.WORSE, f"{tally}."
-    return Verdict.SAME, f"{tally}, which could be chance."
+    if down > up and chance < _SIGNIFICANT:
+        return Verdict.WORSE, f"{_tally(held_back, 'held-back patients')}."
+    return None
 
 
-def _settled_by_all(held_back: Pairs, others: Pairs) -> str:
-    """A rule may touch too few of one patient in five to tell. Blank unless all of them do."""
+def _gain(held_back: Pairs, others: Pairs, rules: Sequence[HouseRule]) -> tuple[Verdict, str]:
     everyone = [*held_back, *others]
-    held_up, held_down, _ = _sign_test(held_back)
-    up, down, chance = _sign_test(everyone)
-    if (
-        held_down > held_up
-        or down >= up
-        or chance >= _SIGNIFICANT_IN_ALL
-        or any(_has_fallen(field, everyone) for field in {old.field for old, _ in everyone})
-    ):
-        return ""
-    return (
-        f"{held_up} of {_patients(held_back)} held-back patients got better and {held_down} got "
-        f"worse. With the others, each tested by cross-validation, {up} of {_patients(everyone)} "
-        f"got better and {down} got worse."
-    )
+    (held_up, held_down, _), (up, down, chance) = _sign_test(held_back), _sign_test(everyone)
+    fallen = [f for f in dict.fromkeys(old.field for old, _ in others) if _has_fallen(f, everyone)]
+    tally = _tally(held_back, "held-back patients")
+    if others:
+        tally += f". Counting others, tested by cross-validation, {_tally(everyone, 'patients')}"
+    followed = _rules_followed(rules, everyone)
+    if fallen:
+        return Verdict.SAME, " ".join([f"{tally}. It may be worse at {_named(fallen)}.", *followed])
+    if down > up and chance < _SIGNIFICANT:
+        return Verdict.SAME, " ".join([f"{tally}, so it may be worse.", *followed])
+    if chance < _SIGNIFICANT and held_up >= held_down:
+        return Verdict.BETTER, " ".join([f"{tally}.", *followed])
+    doubt = "but the held-back ones disagree" if chance < _SIGNIFICANT else "which could be chance"
+    advice = [_UNDECIDED_WITH_RULES] if followed else []
+    return Verdict.SAME, " ".join([f"{tally}, {doubt}.", *followed, *advice])
+
+
+def _tally(pairs: Pairs, who: str) -> str:
+    up, down, _ = _sign_test(pairs)
+    return f"{up} of {_patients(pairs)} {who} got better and {down} got worse"
 
 
 def _rules_followed(rules: Sequence[HouseRule], pairs: Pairs) -> list[str]:

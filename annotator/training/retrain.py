@@ -1,7 +1,7 @@
 """A new model version from a registry's confirmed labels, and its comparison with the old."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 from datetime import UTC, datetime
 from zlib import crc32
 
@@ -27,7 +27,7 @@ from annotator.suggesting.model_files import (
     with_manifest,
 )
 from annotator.suggesting.suggester import Suggester
-from annotator.training.answers import answers_of
+from annotator.training.answers import Answer, answers_of
 from annotator.training.cross_validation import cross_validated_answers
 from annotator.training.disputes import disputed_labels
 from annotator.training.estimate import expected_seconds
@@ -51,8 +51,10 @@ def retrain(
     settings: RetrainSettings,
     vocabulary: LocalVocabulary,
     progress: OnProgress,
+    seen: Set[str] = frozenset(),
 ) -> Retrained:
-    """`base` is the active model, which the result is compared with. None is the bundled one."""
+    """`base` is the active model, which the result is compared with. None is the bundled one.
+    `seen` are the ids of the reports that it was trained on."""
     started = time.monotonic()
     learned, held_back = _split([case_from(case) for case in cases])
     count = len(examples_of(learned + held_back))
@@ -76,16 +78,16 @@ def retrain(
     unseen = cross_validated_answers(start, refitted, vocabulary, done)
 
     old, new = Suggester(active, vocabulary), Suggester(files, vocabulary)
-    unread = [] if start is active else learned
+    known = {case.patient for case in learned if any(e.id in seen for e in case.examples)}
+    unread = [] if start is active else [case for case in learned if case.patient not in known]
     total = 2 * len(held_back + regression) + len(unread)
     done = counter(between(report, 0.87, 1), "Comparing the old model with the new", total)
     own, built_in = (
         list(zip(answers_of(old, tested, done), answers_of(new, tested, done)))
         for tested in (held_back, regression)
     )
-    before = answers_of(old, unread, done) or refitted.starting_answers
-    # The sections of the learned reports were decided after their labels had been seen.
-    others = [pair for pair in zip(before, unseen) if pair[0].field != SECTIONS]
+    before = refitted.starting_answers if start is active else answers_of(old, unread, done)
+    others = list(zip(_fair(before, known), _fair(unseen, known), strict=True))
     comparison = compare(own, built_in, others, refitted.rules)
     seconds = round(time.monotonic() - started)
     manifest = replace(checked_manifest(files), comparison=comparison, seconds=seconds)
@@ -114,6 +116,11 @@ def _starting_point(base: ModelFiles) -> ModelFiles:
     active, bundled = checked_manifest(base), bundled_manifest()
     is_retrain = active.base_encoder == bundled.base_encoder and active != bundled
     return bundled_files() if is_retrain else base
+
+
+def _fair(answers: list[Answer], known: set[str]) -> list[Answer]:
+    """Without the patients that the old model knows, or sections, which are not cross-validated."""
+    return [a for a in answers if a.patient not in known and a.field != SECTIONS]
 
 
 def _with_time_left(progress: OnProgress, expected: float) -> OnShare:

@@ -69,7 +69,13 @@ def retrain(
     cases = _packed_cases(workspace, progress)
     base, vocabulary = model_versions.active_model(workspace)
     retrained: Retrained = run_in_background(
-        "annotator.training.retrain:retrain", base, cases, settings, vocabulary, progress=progress
+        "annotator.training.retrain:retrain",
+        base,
+        cases,
+        settings,
+        vocabulary,
+        progress=progress,
+        seen=workspace.run(models.known_to_active),
     )
     workspace.run(models.add, retrained, started)
     return model_versions.described(workspace, retrained.manifest.version)

@@ -62,7 +62,7 @@ def test_retrain_activates_only_a_model_shown_to_be_better(workspace, monkeypatc
     )
     change = ChangedAnswer("7", "site", "C18.2", "C18.0", "C18.2", True)
     trained = Retrained(bundled_files(), manifest, (), (change,), ())
-    monkeypatch.setattr(retraining, "run_in_background", lambda *_, progress: trained)
+    monkeypatch.setattr(retraining, "run_in_background", lambda *_, **__: trained)
     said = run(workspace.folder, "retrain", "--activate", commands=model_commands.commands).stdout
     assert "0.500   0.750" in said and verdict.value in said
     assert "Got better\n  report 7, site: C18.0 -> C18.2" in said and "Got worse" not in said

@@ -66,7 +66,7 @@ def others(*counts, **options):
 def test_cross_validation_settles_a_rule_that_touches_few_held_back_patients():
     comparison = compare(pairs(37, better=3), pairs(100), others(146, 12, 2), [RULE])
     assert comparison.verdict is Verdict.BETTER
-    assert "15 of 200 got better and 2 got worse" in comparison.explanation
+    assert "15 of 200 patients got better and 2 got worse" in comparison.explanation
     assert "site b to a: it now does so too, on 15 of 15" in comparison.explanation
 
 
@@ -78,10 +78,18 @@ def test_cross_validation_settles_a_rule_that_touches_few_held_back_patients():
         (pairs(37, better=3), pairs(88, worse=12), others(130, 30), Verdict.WORSE),
         (pairs(2, better=3), pairs(100), others(0, 20), Verdict.TOO_FEW),
         (pairs(40), pairs(100), others(130, 30) + others(130, 0, 8, field="grade"), Verdict.SAME),
+        (pairs(35, better=5), pairs(100), others(140, 4, 16), Verdict.SAME),
     ],
-    ids=["held-back lean", "held-back loss", "forgetting", "too few", "another field falls"],
+    ids=[
+        "held-back lean",
+        "held-back loss",
+        "forgetting",
+        "too few",
+        "another field falls",
+        "luck",
+    ],
 )
-def test_cross_validation_overrules_nothing(held_back, regression, cross_validated, verdict):
+def test_cross_validation_excuses_nothing(held_back, regression, cross_validated, verdict):
     assert compare(held_back, regression, cross_validated).verdict is verdict
 
 
@@ -95,9 +103,9 @@ def test_changes_at_random_are_seldom_called_better():
 
 
 def test_an_undecided_rule_is_named_with_what_to_do():
-    comparison = compare(pairs(39, better=1), pairs(100), others(155, 4, 0, 1), [RULE])
+    comparison = compare(pairs(39, better=1), pairs(100), others(153, 3, 0, 1), [RULE])
     assert comparison.verdict is Verdict.SAME
-    assert "on 5 of 6 such reports" in comparison.explanation
+    assert "on 4 of 5 such reports" in comparison.explanation
     assert "you may switch now" in comparison.explanation
 
 

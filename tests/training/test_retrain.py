@@ -93,6 +93,17 @@ def test_a_slip_is_disputed_and_the_house_rule_is_not(house_rule):
     assert not any(name.startswith("colon") for name in disputed)
 
 
+def test_a_later_retrain_is_compared_only_on_patients_new_to_the_old_model(house_rule):
+    cases = [case(f"colon-{n}", colon(n), {Field.HISTOLOGY: "8144/3"}) for n in range(50)]
+    seen = set(house_rule.trained_on)
+    again = retraining.retrain(
+        house_rule.files, cases, QUICK, LocalVocabulary(), ignore_progress, seen
+    ).manifest
+    new_to_it = sum(one.patient not in seen for one in cases)
+    assert f"0 of {new_to_it} patients got better" in again.comparison.explanation
+    assert again.parent == house_rule.manifest.version
+
+
 def test_shuffled_labels_fail_the_gate():
     reports = [report for report in everyday_reports(110, seed=5) if report.labels.reportable]
     moved = [Labels(True, report.labels.tumours) for report in reports[1:]]
