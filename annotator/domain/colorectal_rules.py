@@ -24,6 +24,15 @@ ADVANCED_AT_ANY_SIZE = frozenset(
 PLAIN_ADENOMAS = frozenset({LesionHistology.TUBULAR, LesionHistology.ADENOMA})
 SERRATED = frozenset({LesionHistology.SESSILE_SERRATED, LesionHistology.HYPERPLASTIC})
 
+# Doubts about a row's histology. Any other is about its size or its link to a jar.
+NOT_EXCLUDED = "the pathologist could not exclude a worse lesion"
+DENIED_FROM_AFAR = "a carcinoma is named, and was read as denied"
+ELSEWHERE = "a carcinoma in another organ is named, and was not read as colorectal"
+IN_PASSING = "the finding that sets the status is named only in passing"
+UNRECOGNISED = "its diagnosis was not recognised, and is taken as benign"
+UNMATCHED = "the record names a histology, but none was matched to this lesion"
+
+_COULD_BE_CANCER = (NOT_EXCLUDED, DENIED_FROM_AFAR, ELSEWHERE)
 _SEVERITY = (Status.NEG, Status.UNDETERMINED, Status.NAA, Status.AA, Status.CRC)
 _SURE = 0.98
 _KEPT_PER_DOUBT = 0.75
@@ -48,10 +57,11 @@ def status_of(lesions: Sequence[Lesion]) -> StatusSuggestion:
     """The worst lesion sets the status. Only doubts that could change it lower the confidence."""
     if all(lesion.histology is LesionHistology.OTHER for lesion in lesions):
         # Lipomas, lymphoid aggregates and the like are not on the scale, so none is the index.
-        reason = "NEG: benign findings only" if lesions else "NEG: no lesion"
-        return StatusSuggestion(Status.NEG, _SURE, (), reason, (), tuple(lesions), None, 0)
-    position = max(range(len(lesions)), key=lambda at: _precedence(lesions[at]))
-    index, status = lesions[position], lesion_status(lesions[position])
+        position, status = None, Status.NEG
+        reason = "benign findings only" if lesions else "no lesion"
+    else:
+        position = max(range(len(lesions)), key=lambda at: _precedence(lesions[at]))
+        status, reason = lesion_status(lesions[position]), describe(lesions[position])
     doubts = dict(doubt for lesion in lesions for doubt in _doubts(lesion, status))
     confidence = _SURE * _KEPT_PER_DOUBT ** min(len(doubts), 2)
     others = list(dict.fromkeys(doubts.values()))
@@ -59,11 +69,11 @@ def status_of(lesions: Sequence[Lesion]) -> StatusSuggestion:
         code=status,
         confidence=confidence,
         alternatives=tuple(Alternative(o.value, (1 - confidence) / len(others)) for o in others),
-        reason=f"{status.value}: {describe(index)}",
+        reason=f"{status.value}: {reason}",
         doubts=tuple(doubts),
         lesions=tuple(lesions),
         index_lesion=position,
-        index_lesion_mm=index.mm,
+        index_lesion_mm=0 if position is None else lesions[position].mm,
     )
 
 
@@ -119,10 +129,11 @@ def _precedence(lesion: Lesion) -> tuple[float, bool, float]:
 
 def _doubts(lesion: Lesion, status: Status) -> list[tuple[str, Status]]:
     """Each doubt about this lesion that could change `status`, with what it could become."""
-    if status in (Status.CRC, Status.UNDETERMINED):
-        sets_it = lesion.doubt and status is Status.CRC and lesion_status(lesion) is status
-        return [(f"{describe(lesion)}: {lesion.doubt}", Status.AA)] if sets_it else []
     name, found = describe(lesion), []
+    if status in (Status.CRC, Status.UNDETERMINED):
+        sets_it = lesion.doubt and lesion_status(lesion) is status
+        other = Status.AA if status is Status.CRC or _is_large(lesion) else Status.NAA
+        return [(f"{name}: {lesion.doubt}", other)] if sets_it else []
     if lesion.histology is LesionHistology.UNKNOWN and (
         status is not Status.AA or _is_large(lesion)
     ):
@@ -131,9 +142,21 @@ def _doubts(lesion: Lesion, status: Status) -> list[tuple[str, Status]]:
     hangs_on_size = lesion.histology in PLAIN_ADENOMAS | SERRATED
     if hangs_on_size and lesion.mm is None and status is not Status.AA:
         found.append((f"{name}: it is advanced if {ADVANCED_MM} mm or more", Status.AA))
-    if lesion.doubt and status is not Status.AA:
-        found.append((f"{name}: {lesion.doubt}", Status.AA))
-    elif lesion.doubt and lesion_status(lesion) is Status.AA:
-        if_small = lesion_status(replace(lesion, mm=None))
-        found.append((f"{name}: {lesion.doubt}", Status.CRC if if_small is status else if_small))
+    if lesion.doubt and (other_status := _status_if_misread(lesion, status)):
+        found.append((f"{name}: {lesion.doubt}", other_status))
     return found
+
+
+def _status_if_misread(lesion: Lesion, status: Status) -> Status | None:
+    if lesion.doubt in _COULD_BE_CANCER:
+        return Status.CRC
+    if lesion.doubt == UNMATCHED:
+        return None  # That its histology could raise the status is said already.
+    if status is not Status.AA:
+        return Status.AA
+    if lesion_status(lesion) is not Status.AA:
+        return None
+    if lesion.doubt == IN_PASSING:
+        return None if _is_large(lesion) else Status.NAA
+    if_small = lesion_status(replace(lesion, mm=None))
+    return None if if_small is status else if_small

@@ -1,14 +1,19 @@
 """Whether a sentence affirms what it mentions, denies it, doubts it or tells of the past."""
 
 import re
+from itertools import pairwise
 
 from annotator.suggesting.colorectal.lengths import Length, Role
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
+WORRIES = frozenset({"CARCINOMA", "invasive", "deep", "HIGH"})
 _JUDGED = frozenset({Kind.HISTOLOGY, Kind.DYSPLASIA, Kind.DEPTH, Kind.LESION, Kind.SPREAD})
 _REACH = 8  # Tokens from a denial to the first thing denied, and from that to the next.
 _REACH_OF_THE_PAST = 18
+_LONGEST_QUALIFIER = 2  # Words between "and" and the next item of a list.
 _TURNS = frozenset({";", ":", ")", "with", "in", "within", "there", "and a", "at"})
+_VERBS = frozenset({"is", "are", "was", "were", "contain", "represent", "consist", "reveal"})
+_OLD_RESULTS = frozenset({"diagnosis", "report", "result", "pathology", "histology", "read"})
 _LINKS = frozenset({",", "or", "and", "nor", "/"})
 _FILLERS = frozenset(
     {
@@ -17,9 +22,14 @@ _FILLERS = frozenset(
         "identified", "seen", "found", "a", "an", "the", "also", "itself", "definite", "focu",
         "focus", "area", "?", ":", "=", "(", ")", "s", "still", "therefore", "tissue", "stromal",
         "detected", "removed", "total", "count", "number", "retrieved", "noted", "of", "1", "ls",
+        "both", "all", "specifically",
     }
 )  # fmt: skip
 _POLYP_TYPES = frozenset({"TUBULAR", "SESSILE_SERRATED", "HYPERPLASTIC", "VILLOUS", "OTHER"})
+_OFTEN_ADJECTIVES = frozenset({"TUBULOVILLOUS", "TRADITIONAL_SERRATED"})
+_WHOLE_DIAGNOSES = frozenset({"CARCINOMA", "IN_SITU", "ADENOMA"})
+_SEEN_BEFORE = frozenset({"known", "noted", "seen", "described", "identified", "biopsied"})
+_SEEN_NOW = frozenset({"again", "removed", "resected", "identified", "seen", "found"})
 _MONTH = re.compile(
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:\w*(?:ary|ber)|ch|il|e|y|ust|t)?"
 )
@@ -41,13 +51,28 @@ def mark_assertions(
         elif cue.kind in (Kind.DENIAL, Kind.HEDGE):
             _reach_on(cue, stems, cues, lengths)
     for at, stem in enumerate(stems[1:], 1):
-        if stem == "0" and not _PARIS_TYPE.fullmatch("".join(stems[at + 1 : at + 2])):
+        is_nought = stem == "0" and not any(n.first <= at < n.stop for n in lengths)
+        if is_nought and not _PARIS_TYPE.fullmatch("".join(stems[at + 1 : at + 2])):
             _reach_back(at, Assertion.DENIED, stems, judged)
+    _doubt_alternatives(stems, judged)
     parts: list[Cue | Length] = [*judged, *lengths]
     for first, stop in _past_stretches(stems, cues, lengths, this_year):
         for part in parts:
             if first <= part.first < stop:
                 part.assertion = Assertion.PAST
+
+
+def _doubt_alternatives(stems: list[str], judged: list[Cue]) -> None:
+    """Nobody diagnoses "high-grade dysplasia or carcinoma": its denial was lost or not known."""
+    for one, other in pairwise(judged):
+        is_pair = stems[one.stop : other.first] == ["or"] and one.value != other.value
+        is_open = one.assertion is other.assertion is Assertion.PRESENT and "least" not in stems
+        if not (is_pair and is_open) or Kind.LESION in (one.kind, other.kind):
+            continue
+        if {one.value, other.value} & {"CARCINOMA", "invasive", "NONE"}:
+            named = [cue for cue in judged if cue is one or 0 <= cue.first - other.first <= 1]
+            for cue in named:
+                cue.assertion = Assertion.HEDGED
 
 
 def _is_answer(cue: Cue, stems: list[str]) -> bool:
@@ -59,12 +84,14 @@ def _is_answer(cue: Cue, stems: list[str]) -> bool:
 def _reach_on(trigger: Cue, stems: list[str], cues: list[Cue], lengths: list[Length]) -> None:
     assertion = Assertion.DENIED if trigger.kind is Kind.DENIAL else Assertion.HEDGED
     word = stems[trigger.first]
-    reach = {"non": 1, "pre": 1, "?": 2}.get(word, _REACH)
+    reach = {"non": 0, "pre": 0, "?": 2}.get(word, _REACH)
     edge, last = trigger.stop, None
     for cue in cues:
         if cue.first < trigger.stop:
             continue
         between = stems[edge : cue.first]
+        if between[-2:] in (["of", ","], ["for", ","]):  # "But not diagnostic of, carcinoma".
+            between = between[:-1]
         describes = stems[cue.first] in ("residual", "recurrent") and stems[cue.first - 1] != ","
         if cue.kind is Kind.STOP and cue.first > trigger.stop and not describes:
             return
@@ -72,31 +99,51 @@ def _reach_on(trigger: Cue, stems: list[str], cues: list[Cue], lengths: list[Len
             continue
         if len(between) > reach or _TURNS & set(between[between[:1] == [":"] and not last :]):
             return
+        if _starts_a_clause(between) or between[-2:] == ["by", "the"]:
+            return
         if any(edge <= n.first < cue.first and n.role is Role.SIZE for n in lengths):
             return
         is_listed = {"or", "nor", "and"} & set(stems[edge : cue.stop + _REACH])
-        names_a_polyp = cue.value in _POLYP_TYPES or cue.kind is Kind.LESION or not last
-        if "," in between and names_a_polyp and not is_listed:
+        is_new = _names_a_polyp(cue, stems) or cue.kind is Kind.LESION or not last
+        if "," in between and is_new and not is_listed:
             return
-        if (
-            last
-            and not _LINKS & set(between)
-            and cue.value in _POLYP_TYPES
-            and last.kind is Kind.DYSPLASIA
-        ):
+        follows_a_grade = last and last.kind is Kind.DYSPLASIA and not _LINKS & set(between)
+        if follows_a_grade and _names_a_polyp(cue, stems):
             return
-        if cue.assertion is Assertion.PRESENT:
+        if cue.assertion is Assertion.PRESENT and (not trigger.value or cue.value in WORRIES):
             cue.assertion = assertion
-        if reach == 1:
+        if not reach:
             return
         edge, last = max(edge, cue.stop), cue
 
 
+def _starts_a_clause(words: list[str]) -> bool:
+    """As in "no normal mucosa and the appearances are those of"."""
+    joint = next((at for at, word in enumerate(words) if word in ("and", ",")), len(words))
+    if _VERBS & set(words[joint:]) and "that" not in words:
+        return True
+    after_and = words[len(words) - words[::-1].index("and") :] if "and" in words else []
+    return (len(after_and) > _LONGEST_QUALIFIER or "the" in after_and) and "or" not in words
+
+
+def _names_a_polyp(cue: Cue, stems: list[str]) -> bool:
+    is_noun = stems[cue.stop - 1] in ("adenoma", "polyp", "tva", "tsa")
+    return cue.value in _POLYP_TYPES or (is_noun and cue.value in _OFTEN_ADJECTIVES)
+
+
 def _reach_back(edge: int, assertion: Assertion, stems: list[str], judged: list[Cue]) -> None:
     """Only through a plain list: "carcinoma, vascular invasion not seen" affirms the cancer."""
+    if stems[max(0, edge - 2) : edge] == [")", ":"] and "(" in stems[:edge]:
+        # "Carcinoma (into submucosa): No" answers for the bracket too.
+        closing, edge = edge, max(at for at in range(edge) if stems[at] == "(")
+        for cue in judged:
+            cue.assertion = assertion if edge < cue.first < closing else cue.assertion
     trigger, listed = edge, False
     for cue in reversed(judged):
         if cue.first >= trigger:
+            continue
+        if cue.first == edge:  # One phrase of two kinds.
+            cue.assertion = assertion
             continue
         between = set(stems[cue.stop : edge])
         if between - _FILLERS - _LINKS or (edge == trigger and between & _LINKS):
@@ -104,8 +151,10 @@ def _reach_back(edge: int, assertion: Assertion, stems: list[str], judged: list[
         listed = listed or bool(between & {"and", "or", "/"})
         if edge < trigger and (between & {":", "("} or ("," in between and not listed)):
             return
-        if edge < trigger and cue.value in _POLYP_TYPES and not between & {"and", "or"}:
+        if edge < trigger and _names_a_polyp(cue, stems) and not between & {"and", "or"}:
             return
+        if edge < trigger and cue.value in _WHOLE_DIAGNOSES and not between & _LINKS:
+            return  # "Adenoma - high-grade dysplasia not seen".
         cue.assertion, edge = assertion, cue.first
 
 
@@ -132,7 +181,7 @@ def _past_stretches(
         if cue.kind is Kind.PAST and cue.value == "clause":
             commas = (at for at in range(cue.stop, len(stems)) if stems[at] == ",")
             stretches.append((cue.first, next(commas, len(stems))))
-        elif cue.kind is Kind.PAST and not cue.value:
+        elif cue.kind is Kind.PAST and not cue.value and not _is_seen_again(cue, stems, cues):
             # In "site of the previous polyp there was a 6 mm polyp", the past is one noun phrase.
             later = range(cue.stop + 2, len(stems))
             ends = [
@@ -140,11 +189,23 @@ def _past_stretches(
                 for at in later
                 if stems[at] in ("there", ":") or stems[at - 1 : at + 1] == [",", "a"]
             ]
+            heading = stems[cue.stop : cue.stop + 3]
+            if ":" in heading and _OLD_RESULTS & set(heading):  # "Original diagnosis: Rectum: ..."
+                ends = []
             if stems[: cue.first].count("(") > stems[: cue.first].count(")"):
                 ends += [at for at, stem in enumerate(stems) if stem == ")"]
             stop = min((at for at in turns + ends if at > cue.first), default=len(stems))
             stretches.append((cue.first, min(stop, cue.stop + _REACH_OF_THE_PAST)))
     return stretches
+
+
+def _is_seen_again(past: Cue, stems: list[str], cues: list[Cue]) -> bool:
+    """As in "the previously noted polyp was removed"."""
+    opens = stems[: past.first][-2:] in (["the"], [":", "the"])
+    if not opens or not _SEEN_BEFORE & set(stems[past.first : past.stop + 1]):
+        return False
+    nouns = [cue for cue in cues if cue.kind in (Kind.LESION, Kind.HISTOLOGY, Kind.THING)]
+    return bool(nouns and nouns[0].kind is Kind.LESION and _SEEN_NOW & set(stems[nouns[0].stop :]))
 
 
 def _ends_the_past(stem: str) -> bool:

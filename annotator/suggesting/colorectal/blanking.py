@@ -14,11 +14,13 @@ _PAGE_BREAK = re.compile(
     rf"[^\n]{{0,60}}(?:\s{{1,4}}^{_HEADER_LINE}){{0,4}}$",
     re.I | re.M,
 )
+_LEADER = re.compile(r"\.{4,}")
 _FINDING = re.compile(r"polyp|oma\b|dysplas|\d ?[cm]m\b|diagnos", re.I)
 
 
 def blanked(text: str) -> str:
     text = _PAGE_BREAK.sub(lambda m: m[0] if _FINDING.search(m[0]) else " " * len(m[0]), text)
+    text = _LEADER.sub(lambda dots: ":".ljust(len(dots[0])), text)
     return _without_unticked(text)
 
 

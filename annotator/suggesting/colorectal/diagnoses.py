@@ -5,7 +5,16 @@ from dataclasses import dataclass, field, replace
 
 from annotator.domain.colorectal import Dysplasia, Quote
 from annotator.domain.colorectal import LesionHistology as Histology
-from annotator.domain.colorectal_rules import PLAIN_ADENOMAS, SERRATED
+from annotator.domain.colorectal_rules import (
+    ADVANCED_AT_ANY_SIZE,
+    DENIED_FROM_AFAR,
+    IN_PASSING,
+    NOT_EXCLUDED,
+    PLAIN_ADENOMAS,
+    SERRATED,
+)
+from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.assertions import WORRIES
 from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
@@ -14,7 +23,8 @@ _CONVENTIONAL = PLAIN_ADENOMAS | {Histology.VILLOUS, Histology.TUBULOVILLOUS}
 _CANCERS = (Histology.CARCINOMA, Histology.IN_SITU)
 STAGE = re.compile(r"\b[yr]?p ?T ?[1-4]")
 _MOST_QUOTES = 4
-_WORRIES = frozenset({"CARCINOMA", "invasive", "deep", "HIGH"})
+_LONGEST_PLAIN = 14  # Words in a line of diagnosis.
+_FARTHEST_PLAIN_DENIAL = 4
 _INVADING = ("inva", "infiltrat", "exten", "into")
 _CONFINING = frozenset({"only", "confined", "limited", "restricted", "intramucosal"})
 _BEFORE_A_GRADE = frozenset({":", "is", ",", "(", "grade"})
@@ -39,16 +49,23 @@ class Evidence:
         self._named: dict[Histology, Diagnosis] = {}
         self._dysplasia = Dysplasia.NONE
         self._dysplasia_quotes: list[Quote] = []
+        self._is_graded_plainly = False
         self._depths: set[str] = set()
         self._invades = False  # Said in a sentence of its own, which upgrades a mucosal carcinoma.
         self._has_adenoma = False
-        self._foreign = False
+        self.has_spread = False
+        self.foreign = False
+        self._is_aside = False  # The statement in hand; see `_is_in_passing`.
         self._inadequate = False
         self._doubt = ""
 
     @property
     def has_cancer(self) -> bool:
         return Histology.CARCINOMA in self._named
+
+    @property
+    def names_a_lesion(self) -> bool:
+        return bool(self._named)
 
     def add(self, statement: Statement, cues: list[Cue], mm: float | None, overrules: bool) -> None:
         """`overrules` lets a denial, in an addendum, withdraw what was said before."""
@@ -57,24 +74,28 @@ class Evidence:
         self._inadequate |= any(cue.kind is Kind.INADEQUATE for cue in cues)
         named = [cue for cue in cues if cue.kind is Kind.HISTOLOGY]
         present = [c for c in named if c.assertion is Assertion.PRESENT and _counts(c, statement)]
+        self._is_aside = bool(self._named) and _is_in_passing(statement)
         for cue in present:
             histology = Histology[cue.value]
             is_shape = _word(cue, statement) in _SHAPES
             self._has_adenoma |= histology in _CONVENTIONAL and not is_shape
-            diagnosis = self._named.setdefault(histology, Diagnosis(histology))
+            diagnosis = self._named.setdefault(histology, Diagnosis(histology, doubt=IN_PASSING))
+            diagnosis.doubt = diagnosis.doubt if self._is_aside else ""
             diagnosis.evidence = [*diagnosis.evidence, statement.quote(cue)][:_MOST_QUOTES]
         if mm and present:
             worst = min((Histology[cue.value] for cue in present), key=_WORST_FIRST.index)
             self._named[worst].mm = max(self._named[worst].mm or 0, mm)
+        tumours = [cue for cue in named if cue.value in ("CARCINOMA", "OTHER")]
         for cue in cues:
-            grades_a_cancer = cue.stop - cue.first == 2 and any(
-                0 <= other.first - cue.stop <= 1 and other.value in ("CARCINOMA", "OTHER")
-                for other in named
+            grades_a_cancer = _word(cue, statement) in ("highgrade", "lowgrade") and (
+                tumours == named != [] or any(0 <= t.first - cue.stop <= 1 for t in tumours)
             )
             if cue.kind is Kind.DYSPLASIA and not grades_a_cancer:
                 self._grade(statement, cue, overrules)
-            if cue.assertion is Assertion.HEDGED and cue.value in _WORRIES:
-                self._doubt = "the pathologist could not exclude a worse lesion"
+            if cue.assertion is Assertion.HEDGED and cue.value in WORRIES:
+                self._doubt = NOT_EXCLUDED
+            elif cue.value == "CARCINOMA" and _is_denied_from_afar(cue, statement):
+                self._doubt = self._doubt or DENIED_FROM_AFAR
         self._weigh_cancer(statement, cues, {Histology[cue.value] for cue in present})
 
     def _grade(self, statement: Statement, cue: Cue, overrules: bool) -> None:
@@ -84,6 +105,7 @@ class Evidence:
             grade = next((_GRADES[stem] for stem in after if stem in _GRADES), grade)
         if cue.assertion is Assertion.PRESENT and grade is Dysplasia.HIGH:
             self._dysplasia, self._dysplasia_quotes = grade, [statement.quote(cue)]
+            self._is_graded_plainly |= not self._is_aside
         elif cue.assertion is Assertion.PRESENT and self._dysplasia is Dysplasia.NONE:
             self._dysplasia = grade
         elif overrules and is_denied and grade is self._dysplasia is Dysplasia.HIGH:
@@ -108,16 +130,24 @@ class Evidence:
         is_invasive = is_carcinoma and "invasive" in present and not is_confined
         is_deep = "deep" in present and invades and "false" not in present
         self._invades |= is_deep and not statement.present(Kind.HISTOLOGY)
+        is_explicit = any(stem.startswith("inva") for stem in statement.stems)
+        if is_deep and is_explicit and self._has_adenoma and not self._named.keys() & set(_CANCERS):
+            # An adenoma that invades the submucosa is a carcinoma, whatever it is called.
+            quotes = [statement.quote(cue) for cue in depths]
+            self._named[Histology.CARCINOMA] = Diagnosis(
+                Histology.CARCINOMA, doubt=IN_PASSING, evidence=quotes
+            )
         if is_invasive or is_deep or STAGE.search(statement.text):
             self._depths.add("deep")
-        if is_carcinoma or (self.has_cancer and statement.present(Kind.SPREAD)):
+        self.has_spread |= is_carcinoma and bool(statement.present(Kind.SPREAD))
+        if is_carcinoma or (self.has_cancer and statement.all(Kind.SPREAD, Kind.AFFIRMS)):
             origins = {cue.kind for cue in cues if _names_the_origin(cue, statement)}
             self.colorectal_cancer |= bool(origins & {Kind.SITE, Kind.COLON})
-            self._foreign |= Kind.ORGAN in origins
+            self.foreign |= Kind.ORGAN in origins
 
     def _reconciled(self) -> dict[Histology, Diagnosis]:
         named = dict(self._named)
-        is_foreign = self._foreign and not self.colorectal_cancer
+        is_foreign = self.foreign and not self.colorectal_cancer
         if self.has_cancer and (is_foreign or self._depths == {"mucosal"}):
             lesser = Histology.OTHER if is_foreign else Histology.IN_SITU
             named.setdefault(lesser, replace(named.pop(Histology.CARCINOMA), histology=lesser))
@@ -150,8 +180,11 @@ class Evidence:
         if worst.histology not in (*_CANCERS, Histology.OTHER):
             worst.dysplasia = self._dysplasia
             worst.evidence += self._dysplasia_quotes
+        if worst.histology not in (Histology.CARCINOMA, *ADVANCED_AT_ANY_SIZE):
+            is_unsure = worst.dysplasia is Dysplasia.HIGH and not self._is_graded_plainly
+            worst.doubt = IN_PASSING if is_unsure else ""
         if worst.histology is not Histology.CARCINOMA:
-            worst.doubt = self._doubt
+            worst.doubt = self._doubt or worst.doubt
         return [worst, *(other for other in others if _is_separate(other, worst))]
 
 
@@ -165,11 +198,33 @@ def _names_the_origin(organ: Cue, statement: Statement) -> bool:
     cancers = [cue for cue in statement.present(Kind.HISTOLOGY) if cue.value == "CARCINOMA"]
     if any(stems[cue.stop : organ.first] in (["of"], ["of", "the"]) for cue in cancers):
         return True
-    return any(
-        0 <= cue.first - organ.stop <= 1
-        and (cue.value == "CARCINOMA" or stems[cue.first] in ("primary", "origin"))
-        for cue in statement.present(Kind.HISTOLOGY, Kind.SPREAD)
-    )
+    # "Consistent with the known colonic primary" speaks of the past, and of this specimen too.
+    is_matched = any(0 <= organ.first - cue.stop < 7 for cue in statement.all(Kind.AFFIRMS))
+    accepted = (Assertion.PRESENT, Assertion.PAST) if is_matched else (Assertion.PRESENT,)
+    for cue in statement.all(Kind.HISTOLOGY, Kind.SPREAD):
+        is_source = stems[cue.first] in ("primary", "origin")
+        follows = 0 <= cue.first - organ.stop <= 1 and (is_source or cue.value == "CARCINOMA")
+        leads = is_source and stems[cue.stop : organ.first] in (["in"], ["in", "the"])
+        if cue.assertion in accepted and (follows or leads):
+            return True
+    return False
+
+
+def _is_in_passing(statement: Statement) -> bool:
+    """Prose in which a denial, a doubt or a lesson may have been misread."""
+    if statement.addendum or statement.labels:
+        return False
+    is_mixed = statement.all(Kind.DENIAL, Kind.ABSENT, Kind.HEDGE, Kind.ADVICE, Kind.PAST)
+    is_prose = statement.section is SectionKind.COMMENT or len(statement.stems) > _LONGEST_PLAIN
+    return bool(is_mixed) or is_prose
+
+
+def _is_denied_from_afar(cue: Cue, statement: Statement) -> bool:
+    if cue.assertion is not Assertion.DENIED or statement.all(Kind.ABSENT):
+        return False
+    before = [other for other in statement.cues if other.stop <= cue.first]
+    links = [c.stop for c in before if c.kind is Kind.DENIAL or c.assertion is Assertion.DENIED]
+    return bool(links) and cue.first - max(links) > _FARTHEST_PLAIN_DENIAL
 
 
 def _word(cue: Cue, statement: Statement) -> str:

@@ -1,8 +1,11 @@
 """The specimens that a pathologist examined, gathered from every section that mentions them."""
 
-from dataclasses import dataclass, field
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 
+from annotator.domain.colorectal import LesionHistology as Histology
 from annotator.domain.colorectal import Quote
+from annotator.domain.colorectal_rules import ELSEWHERE, UNRECOGNISED
 from annotator.domain.text import SectionKind
 from annotator.suggesting.colorectal.diagnoses import Diagnosis, Evidence
 from annotator.suggesting.colorectal.jar_sizes import Source, size_source
@@ -13,6 +16,8 @@ from annotator.suggesting.colorectal.terms import Assertion, Kind
 
 _GROSS = frozenset({"formalin", "cassette", "bisected", "trisected"})
 _REACHING = ("invad", "extend", "extension", "adher", "penetrat", "abut", "attached", "into")
+_PROSE = frozenset({"is", "are", "was", "were", "show", "contain"})
+_SAMPLES = frozenset({"biopsy", "specimen", "received", "core"})
 _RECENT_JARS = 40  # How far back a later section is matched to a jar.
 
 
@@ -24,6 +29,8 @@ class Jar:
     in_colon: bool = False
     noun: str = ""  # What its title calls the lesion, if anything.
     random: bool = False
+    is_answered: bool = False  # Its title is followed by a diagnosis, known to us or not.
+    in_passing: bool = False  # Named by a sentence of prose, not by a title.
     stated_mm: float | None = None  # The endoscopist's size, copied into the title.
     measured_mm: float | None = None  # The pathologist's, of a lesion in one piece.
     amended: bool = False
@@ -52,8 +59,12 @@ def read_jars(statements: list[Statement]) -> list[Jar]:
     jars = []
     for jar in reader.jars:
         jar.diagnoses = jar.evidence.diagnoses()
+        if jar.noun and jar.is_answered and not jar.diagnoses:
+            jar.diagnoses = [Diagnosis(Histology.OTHER, doubt=UNRECOGNISED)]
         if jar.evidence.colorectal_cancer:
             jar.places = [place for place in jar.places if not place.elsewhere]
+        elif jar.place.elsewhere and about_colon and _may_be_the_colons(jar):
+            jar.diagnoses = [replace(jar.diagnoses[0], histology=Histology.OTHER, doubt=ELSEWHERE)]
         elif jar.place.elsewhere or not (
             jar.places or jar.in_colon or about_colon or not other_organ
         ):
@@ -94,7 +105,11 @@ class _Reader:
         """A comment also holds teaching and advice, which name lesions that nobody has."""
         if statement.section is SectionKind.HISTORY or statement.all(Kind.ADVICE):
             return False
-        return bool(statement.all(Kind.AFFIRMS, Kind.LABORATORY, Kind.AMENDMENT, Kind.UNSURE))
+        named = statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
+        is_quoted = any(
+            cue.first < named[0].first for cue in named and statement.all(Kind.LABORATORY)
+        )
+        return is_quoted or bool(statement.all(Kind.AFFIRMS, Kind.AMENDMENT, Kind.UNSURE))
 
     def _turn_to(self, statement: Statement, places: list[Place], first: int, stop: int) -> None:
         mentioned = [label for _, labels in statement.mentioned_labels() for label in labels]
@@ -119,6 +134,8 @@ class _Reader:
             names_colon and self._current[0].place.elsewhere and _opens_with_colon(statement)
         ):
             self._current = [self._added(Jar(self._report))]
+        elif tumour := self._tumour_returned_to(statement):
+            self._current = [tumour]
         elif (
             statement.opens_section
             and len(self.jars) > 1
@@ -130,6 +147,18 @@ class _Reader:
         for jar in self._current:
             jar.in_colon |= names_colon
         self._in_this_section = [*self._in_this_section[-_RECENT_JARS:], *self._current]
+
+    def _tumour_returned_to(self, statement: Statement) -> Jar | None:
+        """After "the appendix is normal", a carcinoma is that of the colon's tumour again."""
+        left = self._current[0]
+        is_done = left.evidence.has_result or left.in_passing
+        if left.label or left.evidence.names_a_lesion or not (left.place.elsewhere and is_done):
+            return None
+        if not any(cue.value == "CARCINOMA" for cue in statement.present(Kind.HISTOLOGY)):
+            return None
+        inside = [jar for jar in self.jars[-_RECENT_JARS:] if not jar.place.elsewhere]
+        waiting = [jar for jar in inside if jar.noun == "mass" or not jar.evidence.has_result]
+        return max(waiting, key=lambda jar: jar.noun == "mass", default=None)
 
     def _labelled(self, label: str, places: list[Place]) -> Jar:
         recent = self.jars[-_RECENT_JARS:]
@@ -168,7 +197,8 @@ class _Reader:
         fresh = [jar for jar in matches if not self._just_read(jar)]
         candidates = fresh if fresh or is_title else matches
         best = max(candidates, key=lambda jar: jar.agreement(place), default=None)
-        return best or self._added(Jar(self._report, places=places))
+        in_passing = bool(_PROSE & set(statement.stems)) and not _SAMPLES & set(statement.stems)
+        return best or self._added(Jar(self._report, places=places, in_passing=in_passing))
 
     def _just_read(self, jar: Jar) -> bool:
         return any(jar is other for other in self._in_this_section)
@@ -195,6 +225,10 @@ class _Reader:
         )
         if is_gross or _is_teaching(statement):
             return
+        jar.is_answered |= _gives_an_answer(statement)
+        if Kind.SAME in kinds and not (results or jar.evidence.has_result):
+            earlier = [other for other in self._in_this_section if other.evidence.has_result]
+            jar.evidence = deepcopy(earlier[-1].evidence) if earlier else jar.evidence
         restates = any(c.kind is Kind.HISTOLOGY and c.assertion is Assertion.PRESENT for c in cues)
         if self._amending and restates and not jar.amended:
             jar.evidence, jar.amended = Evidence(), True
@@ -215,6 +249,20 @@ class _Reader:
                 own = max(own or 0, length.mm)
             jar.size_quotes += [statement.quote(length)] if source else []
         return own
+
+
+def _gives_an_answer(statement: Statement) -> bool:
+    if statement.section is not SectionKind.DIAGNOSIS or statement.all(Kind.PENDING):
+        return False
+    title = statement.all(Kind.SITE, Kind.COLON)
+    answer = statement.stems[title[0].stop :] if title else []
+    answer = answer[answer.index(":") + 1 :] if ":" in answer else []
+    return len(answer) > 1 and not (statement.lengths or {"see", "received"} & set(answer))
+
+
+def _may_be_the_colons(jar: Jar) -> bool:
+    evidence = jar.evidence
+    return evidence.has_cancer and not evidence.foreign and (evidence.has_spread or jar.in_passing)
 
 
 def _is_reached(mention: PlaceMention, statement: Statement) -> bool:
@@ -254,7 +302,8 @@ def _parts(
     results = statement.present(Kind.HISTOLOGY)
     end = len(statement.stems)
     inside = [m for m in mentions if not m.place.elsewhere]
-    if len(inside) > 1 and len(results) > 1 and not statement.all(Kind.DEPTH):
+    is_staging = any(cue.value == "deep" for cue in statement.all(Kind.DEPTH))
+    if len(inside) > 1 and len(results) > 1 and not is_staging:
         place_first = inside[0].first < results[0].first
         leads, follows = (inside, results) if place_first else (results, inside)
         cuts = [0]

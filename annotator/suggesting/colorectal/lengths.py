@@ -11,16 +11,22 @@ from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 from annotator.suggesting.measurements import Measurement
 
 _LARGEST_LESION_MM = 200
-_AWAY = frozenset({"from", "above", "beyond", "proximal", "distal", "below", "ab", "past", "short"})
+_AWAY = frozenset(
+    {"from", "above", "beyond", "proximal", "distal", "below", "ab", "past", "short", "inside"}
+)
 _ESTIMATES = frozenset({"estimated", "measured", "sized", "put", "it", "largest", "judged"})
 _ROUGHLY = frozenset({"about", "approximately", "approx", "around", "roughly", "."})
 _ANUS = frozenset({"anal", "anus", "verge", "entry", "dentate", "av", "insertion"})
 _ARTICLES = frozenset({"a", "an", "the", "with", "using", "by", "one", "two", "three"})
 _LEADS_AWAY = frozenset({",", ";", "with", "by", "and", "in", "on"})
+_EXTENT = frozenset({"long", "length", "size", "diameter", "across", "wide", "greatest"})
 _MORE = frozenset({"larger", "greater", "more", "over", "above", "bigger"})
 _NOT_A_SIZE_AFTER = frozenset(
-    {"by", "for", "every", "within", "intubated", "inserted", "depth", "over", "least", "exceeding"}
-)
+    {
+        "by", "for", "every", "within", "intubated", "inserted", "depth", "over", "least",
+        "exceeding", "exceeded", "reaching", "reached",
+    }
+)  # fmt: skip
 
 
 class Role(Enum):
@@ -77,7 +83,14 @@ def _role(length: Length, measurement: Measurement, stems: list[str], cues: list
     is_single = measurement.dimensions == 1 + length.is_range
     whole_cm = is_single and length.mm % 10 == 0 and length.mm >= 20 and not in_mm
     from_anus = after[0] in _AWAY and _ANUS & set(after)
-    if from_anus or (whole_cm and before[-1] == "at" and before[-2] not in _ESTIMATES):
+    is_stretch = (
+        {"between", "from"} & set(near) and length.mm >= 50 and not _EXTENT & set(after[:2])
+    )
+    if (
+        from_anus
+        or (whole_cm and is_stretch)
+        or (whole_cm and before[-1] == "at" and before[-2] not in _ESTIMATES)
+    ):
         return Role.DISTANCE
     if whole_cm and length.mm >= (150 if tagged else 100):
         is_extent = (

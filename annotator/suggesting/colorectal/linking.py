@@ -8,6 +8,7 @@ from annotator.suggesting.colorectal.sightings import Sighting
 
 _MOST_LINKED = 150  # Every pair is scored, so any more than these are listed unlinked.
 _GOOD = 3  # The same segment, or better.
+_NEVER = -20
 
 
 @dataclass
@@ -36,14 +37,23 @@ def link(sightings: list[Sighting], jars: list[Jar]) -> list[Link]:
         is_again = _is_cancer(jars[jar]) or (is_later and not jars[jar].stated_mm)
         return sightings[seen].count > 1 or (scores[seen, jar] >= _GOOD and is_again)
 
+    def is_superseded(seen: int, jar: int) -> bool:
+        """A history's polyp does not join a jar that today's findings account for."""
+        return sightings[seen].second_hand and any(
+            own == jar and sightings[at].mm and not sightings[at].second_hand for at, own in pairs
+        )
+
     def take(
         least: float, share_jar: bool = False, share_sighting: bool = False, lost: bool = False
     ) -> None:
         for seen, jar in ranked:
+            if scores[seen, jar] < least:
+                break
             if sightings[seen].lost is not lost and jars[jar].label not in sightings[seen].labels:
                 continue
             free_sighting = seen not in placed or (share_sighting and fills_another(seen, jar))
-            if scores[seen, jar] >= least and free_sighting and (share_jar or jar not in filled):
+            free_jar = jar not in filled or (share_jar and not is_superseded(seen, jar))
+            if free_sighting and free_jar:
                 pairs.append((seen, jar))
                 placed.add(seen)
                 filled.add(jar)
@@ -71,6 +81,8 @@ def _is_cancer(jar: Jar) -> bool:
 
 
 def _score(seen: Sighting, jar: Jar) -> float:
+    if jar.place.elsewhere:
+        return _NEVER
     score = jar.agreement(seen.place)
     histology = jar.diagnoses[0].histology
     if seen.labels and jar.label:
@@ -89,7 +101,7 @@ def _score(seen: Sighting, jar: Jar) -> float:
     if histology is Histology.OTHER and (jar.random or not (jar.noun or jar.diagnoses[0].evidence)):
         score -= 5 if jar.random else 0.6
     if seen.second_hand and (score < 0 or (seen.noun == "vague" and not seen.place)):
-        return -20
+        return _NEVER
     if seen.mm and (own := jar.diagnoses[0].mm or jar.measured_mm):
         score += 0.4 * min(own, seen.mm) / max(own, seen.mm)
     return score - 0.3 * seen.second_hand

@@ -30,9 +30,10 @@ _UNFINISHED = re.compile(
     r"|into|showing|mid)$",
     re.I,
 )
-_BROKEN_PHRASE = re.compile(
-    r"(?:grade\|dysplasia(?! ?:)|(?<!: )\bno\|(?:evidence|high|definite|residual)"
-    r"|(?:right|left)\|colon|negative\|for\b|carcinoma\|in.situ)",
+_BROKEN_PHRASE = re.compile(  # With a bar where a line or a sentence seems to end.
+    r"grade\|dysplasia(?! ?:)|(?<!: )\bno\|(?:evidence|high|definite|residual)"
+    r"|(?:^|[.,;] |\b(?:is|are|was|with|and|shows?) )no\|[a-z]"
+    r"|(?:right|left)\|colon|negative\|for\b|carcinoma\|in.situ",
     re.I,
 )
 _ABBREVIATION = re.compile(
@@ -46,8 +47,7 @@ _NEW_ITEM = re.compile(r"[-•*>#]|[A-Za-z][\w /()-]{1,28}:")
 
 
 def sentence_starts(text: str, forced: Iterable[int]) -> list[int]:
-    # A section may be said to start in the middle of a sentence.
-    forced = (start for start in forced if not text[start : start + 400].lstrip()[:1].islower())
+    forced = (start for start in forced if not _is_within_a_sentence(text, start))
     starts = {0, *forced, *_line_starts(text), *(m.start() for m in _INLINE_LABEL.finditer(text))}
     stops = list(_FULL_STOP.finditer(text))
     lower_case_style = 2 * sum(text[stop.end()].islower() for stop in stops) > len(stops)
@@ -69,6 +69,13 @@ def sentence_starts(text: str, forced: Iterable[int]) -> list[int]:
             continue  # A label belongs to the sentence after it.
         kept += [*range(kept[-1] + _LONGEST, start, _LONGEST), start]
     return kept[:-1]
+
+
+def _is_within_a_sentence(text: str, start: int) -> bool:
+    """The model sometimes starts a section there."""
+    after = text[start : start + 400].lstrip()
+    follows_a_word = text[max(0, start - 12) : start].rstrip(" ")[-1:].isalpha()
+    return after[:1].islower() or (follows_a_word and after.split("\n")[0].isalpha())
 
 
 def _is_broken(before: str, after: str) -> bool:

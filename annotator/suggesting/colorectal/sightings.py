@@ -115,6 +115,7 @@ class _Reader:
             return []
         goes_on = statement.all(Kind.POINTER) or len(statement.stems) < 6
         wants_one = self._last and goes_on and (self._last[-1].mm is None or places)
+        wants_one = wants_one or (not self._last and statement.stems[0] == "it")
         is_row = places and (statement.is_row or statement.all(Kind.SEEN))
         roles = (Role.SIZE, Role.UNTAGGED) if nouns or wants_one or is_row else (Role.SIZE,)
         sizes = [
@@ -124,6 +125,7 @@ class _Reader:
         if tagged and len(sizes) > len(places) and not any(map(statement.is_plural, nouns)):
             sizes = tagged
         things = [cue.first for cue in statement.all(Kind.THING) if not cue.value]
+        sizes = [n for n in sizes if n.stop not in things] or sizes
         # With no lesion named, a size beside "ulcer" or after "tattoo" is that thing's.
         return [n for n in sizes if nouns or not any(-8 < at - n.stop < 4 for at in things)]
 
@@ -236,6 +238,8 @@ def _is_advice(statement: Statement, nouns: list[Cue], sizes: list[Length]) -> b
     advice = statement.all(Kind.ADVICE)
     if advice and nouns and advice[0].first < nouns[0].first:
         return not (is_found and statement.all(Kind.SITE))
+    if advice and sizes and nouns and not statement.is_plural(nouns[0]):
+        return statement.section is SectionKind.COMMENT and not is_found
     if statement.section is SectionKind.COMMENT or advice or "detect" in statement.stems:
         return not is_found
     return False

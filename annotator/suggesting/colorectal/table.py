@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from annotator.domain.colorectal import Lesion
 from annotator.domain.colorectal import LesionHistology as Histology
-from annotator.domain.colorectal_rules import ADVANCED_MM
+from annotator.domain.colorectal_rules import ADVANCED_MM, UNMATCHED
 from annotator.domain.sizes import Size
-from annotator.domain.text import Section
+from annotator.domain.text import Section, SectionKind
 from annotator.suggesting.colorectal.asides import correct_asides
 from annotator.suggesting.colorectal.jars import Jar, read_jars
 from annotator.suggesting.colorectal.linking import Link, link
 from annotator.suggesting.colorectal.repeats import distinct_jars, distinct_sightings
 from annotator.suggesting.colorectal.sightings import UNTAGGED, Sighting, read_sightings
+from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.statements import read_statements
+from annotator.suggesting.colorectal.terms import Kind
 from annotator.suggesting.colorectal.voices import assign_voices
 
 
@@ -22,22 +24,33 @@ def lesion_table(
     """The lesions of one episode. Each report is its text, its sections and its lesion sizes."""
     sightings: list[Sighting] = []
     jars: list[Jar] = []
+    has_results = False
     for number, report in enumerate(reports):
         statements = read_statements(number, *report)
         correct_asides(statements)
         assign_voices(statements)
         sightings += read_sightings(statements)
         jars += read_jars(statements)
+        has_results |= any(map(_may_be_a_result, statements))
     links = link(distinct_sightings(sightings), distinct_jars(jars))
-    return tuple(row for found in links for row in _rows(found))
+    return tuple(row for found in links for row in _rows(found, has_results))
 
 
-def _rows(found: Link) -> list[Lesion]:
+def _may_be_a_result(statement: Statement) -> bool:
+    is_guess = statement.section is SectionKind.HISTORY or statement.all(Kind.GUESS, Kind.ADVICE)
+    return statement.by_pathologist or (bool(statement.present(Kind.HISTOLOGY)) and not is_guess)
+
+
+def _rows(found: Link, has_results: bool) -> list[Lesion]:
     seen, jar = found.sighting, found.jar
     if jar is None:
-        return [_unexamined(seen)] if seen and not seen.second_hand else []
+        return [_unexamined(seen, has_results)] if seen and not seen.second_hand else []
     worst, *others = jar.diagnoses
-    if not seen and worst.histology is Histology.OTHER and not (jar.noun or worst.evidence):
+    if (
+        not seen
+        and worst.histology is Histology.OTHER
+        and not (jar.noun or worst.evidence or worst.doubt)
+    ):
         return []  # Biopsies of flat mucosa.
     seen_mm = seen.mm if seen else None
     mm = seen_mm or jar.stated_mm or worst.mm or jar.measured_mm
@@ -68,11 +81,14 @@ def _rows(found: Link) -> list[Lesion]:
     return rows
 
 
-def _unexamined(seen: Sighting) -> Lesion:
+def _unexamined(seen: Sighting, has_results: bool) -> Lesion:
     # A lipoma is recognised by eye and left alone, so no result is awaited.
     histology = Histology.OTHER if seen.noun == "benign" else Histology.UNKNOWN
+    doubt = UNMATCHED if has_results and histology is Histology.UNKNOWN and not seen.lost else ""
     evidence = tuple(seen.evidence)
-    return Lesion(str(seen.place), seen.mm, histology, count=seen.count, evidence=evidence)
+    return Lesion(
+        str(seen.place), seen.mm, histology, count=seen.count, evidence=evidence, doubt=doubt
+    )
 
 
 def _size_doubt(seen: Sighting) -> str:

@@ -46,6 +46,7 @@ class Kind(StrEnum):
     LABORATORY = auto()  # Quotes a pathology result, unless that is pending.
     PENDING = auto()
     AFFIRMS = auto()
+    SAME = auto()  # Repeats the diagnosis of the specimen before.
     AMENDMENT = auto()
     LOST = auto()
     INADEQUATE = auto()
@@ -103,7 +104,10 @@ def find_cues(stems: list[str], spans: list[tuple[int, int]]) -> list[Cue]:
         while end < len(stems) and (key := tuple(stems[first : end + 1])) in openings:
             end += 1
             longest = end if key in phrases else longest
-        for kind, value in phrases.get(tuple(stems[first:longest]), {}).items():
+        is_month = stems[first] == "may" and any(
+            stem.isdecimal() for stem in stems[max(0, first - 1) : first + 2]
+        )
+        for kind, value in phrases.get(() if is_month else tuple(stems[first:longest]), {}).items():
             cues.append(Cue(kind, value, first, longest, spans[first][0], spans[longest - 1][1]))
         first = max(longest, first + 1)
     return cues
@@ -146,6 +150,23 @@ def _listed_words() -> frozenset[str]:
     return frozenset(stem for key in _phrases() for stem in key)
 
 
+def _outline(stem: str) -> str:
+    """One form for the letters that OCR confuses most."""
+    return stem.replace("rn", "m").replace("i", "l")
+
+
+@cache
+def _lookalikes() -> dict[str, str]:
+    """Long key words by their outline, also with two letters typed in the wrong order."""
+    words = [word for word in _key_words() if len(word) > 4]
+    swapped = {
+        _outline(word[:at] + word[at + 1] + word[at] + word[at + 2 :]): word
+        for word in words
+        for at in range(1, len(word) - 2)
+    }
+    return swapped | {_outline(word): word for word in words}
+
+
 def _is_word(stem: str) -> bool:
     known = speller().known
     return stem in _listed_words() or stem in known or f"{stem}s" in known
@@ -165,6 +186,8 @@ def _mended(stem: str) -> tuple[str, ...]:
     """A second, bolder mending than the speller's, towards the few words that decide a status."""
     if stem in _MISREAD:
         return (_MISREAD[stem],)
+    if stem not in _listed_words() and (meant := _lookalikes().get(_outline(stem))):
+        return (meant,)  # The speller's list is counted from reports, and holds common slips.
     if not 4 <= len(stem) <= _LONGEST_RUN or _is_word(stem):
         return (stem,)
     if nearest := _nearest(stem):

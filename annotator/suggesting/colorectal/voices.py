@@ -21,11 +21,12 @@ _LABORATORY_SECTIONS = (SectionKind.GROSS, SectionKind.MICROSCOPIC, SectionKind.
 def assign_voices(statements: list[Statement]) -> None:
     seen, examined = 0.0, 0.0
     came_from = []
+    has_pathology = any(s.all(Kind.EXAMINED, Kind.HISTOLOGY, Kind.BENIGN) for s in statements)
     for statement in statements:
         price = _CHANGE_AT_SECTION if statement.opens_section else _CHANGE_WITHIN
         came_from.append((examined - price > seen, examined >= seen - price))
         seen, examined = max(seen, examined - price), max(examined, seen - price)
-        examined += _leaning(statement)
+        examined += _leaning(statement) if has_pathology else -1
     by_pathologist = examined > seen
     for statement, choices in zip(reversed(statements), reversed(came_from)):
         statement.by_pathologist = by_pathologist or quotes_a_result(statement)
