@@ -2,13 +2,13 @@
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import groupby
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
-from striprtf.striprtf import rtf_to_text
 
 from annotator.domain.errors import UnreadableFile
 from annotator.domain.reading import Identity, Reading
@@ -16,6 +16,7 @@ from annotator.domain.text import Section, SectionKind
 from annotator.reading.attachments import Attachments, ReadScan
 from annotator.reading.limits import MAX_HL7_CHARACTERS, MAX_MESSAGES, check_count
 from annotator.reading.plain_text import decode, reading_of, tidy
+from annotator.reading.rtf import RTF_START, without_rtf
 
 _LOINC = {
     "22637-3": ("FINAL DIAGNOSIS", SectionKind.DIAGNOSIS),
@@ -37,7 +38,7 @@ _STATUS_WARNINGS = {
     "C": "The laboratory marked this report as a correction of an earlier one.",
     "X": "The laboratory marked this report as cancelled.",
 }
-_RTF = "{\\rtf"
+_FILE_STARTS = ("JVBERi", "SUkq", "TU0A", "iVBOR", "/9j/", "e1xydG")  # In Base64.
 _SEGMENT_START = re.compile(r"[A-Z][A-Z0-9]{2}(?:[^\w\s]|$)")
 
 
@@ -81,7 +82,7 @@ class _Segment(Struct, frozen=True):
         return "" if value == '""' else tidy(re.sub(f"{escape}({codes}){escape}", meaning, value))
 
 
-class _Block(Struct, frozen=True):
+class _Block(NamedTuple):
     heading: str
     kind: SectionKind | None
     text: str
@@ -149,7 +150,7 @@ def _reading(report: list[_Segment], read_attachment: ReadScan) -> Reading | Non
         for s in report
         if s.name == "OBR" and s.get(25) in _STATUS_WARNINGS
     ]
-    blocks = [block for block in _blocks(report) if block.text.strip() or not block.heading]
+    blocks = _joined(block for block in _blocks(report) if block.text.strip() or not block.heading)
     attached = Attachments(read_attachment, "document attached to this message")
     if sum(len(block.text.strip()) for block in blocks) < 200:  # Else the PDF only repeats it.
         blocks += _attachments(report, attached)
@@ -158,8 +159,7 @@ def _reading(report: list[_Segment], read_attachment: ReadScan) -> Reading | Non
     identity = _identity(report)
     parts = [_heading(identity)]
     sections, length = [], len(parts[0])
-    for (heading, kind), group in groupby(blocks, lambda block: (block.heading, block.kind)):
-        body = _without_rtf("\n".join(block.text for block in group))
+    for heading, kind, body in blocks:
         parts.append(f"{heading}:\n{body}\n\n" if heading else f"{body}\n\n")
         if kind:
             sections.append(Section(length, length + len(parts[-1]), kind, heading == "ADDENDUM"))
@@ -168,16 +168,12 @@ def _reading(report: list[_Segment], read_attachment: ReadScan) -> Reading | Non
     return reading_of("".join(parts), True, identity, tuple(sections), notes, attached.partly_read)
 
 
-def _without_rtf(body: str) -> str:
-    """Some laboratories send their word processor's RTF, cut over any number of segments."""
-    if not body.lstrip().startswith(_RTF):
-        return body
-    try:
-        text = rtf_to_text(body, errors="replace")
-    except (LookupError, ValueError):
-        return body  # Its words can still be read among the control words.
-    # RTF gives a rare character as two halves.
-    return tidy(text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+def _joined(blocks: Iterable[_Block]) -> list[_Block]:
+    """One for each run under a heading. A word processor's RTF may be cut over its segments."""
+    return [
+        _Block(heading, kind, without_rtf("\n".join(block.text for block in run)))
+        for (heading, kind), run in groupby(blocks, lambda block: (block.heading, block.kind))
+    ]
 
 
 def _blocks(report: list[_Segment]) -> Iterator[_Block]:
@@ -226,7 +222,7 @@ def _attachments(report: list[_Segment], attached: Attachments) -> Iterator[_Blo
     # A long attachment is cut into several segments; each new file starts with its signature.
     files: list[list[str]] = []
     for piece in encoded:
-        if not files or piece.startswith(("JVBERi", "SUkq", "TU0A", "iVBOR", "/9j/")):
+        if not files or piece.startswith(_FILE_STARTS):
             files.append([])
         files[-1].append(piece)
     for pieces in files:
@@ -235,8 +231,8 @@ def _attachments(report: list[_Segment], attached: Attachments) -> Iterator[_Blo
         except ValueError:
             attached.missed("it is not in Base64")
         else:
-            is_rtf = data.startswith(_RTF.encode())
-            yield _Block("", None, decode(data) if is_rtf else attached.text_of(data))
+            is_rtf = data.startswith(RTF_START.encode())
+            yield _Block("", None, without_rtf(decode(data)) if is_rtf else attached.text_of(data))
 
 
 def _identity(report: list[_Segment]) -> Identity:

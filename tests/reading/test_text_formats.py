@@ -150,6 +150,34 @@ def test_a_result_in_rtf_becomes_plain_text(attached):
     assert lines(text)[-2:] == ["Colon:", "Polyp, 4 × 3 mm"]
 
 
+def rtf(words, fonts=1):
+    return r"{\rtf1\ansi{\fonttbl" + r"{\f0 Arial;}" * fonts + "}" + words + "}"
+
+
+def result(text):
+    return "OBX|1|FT|11529-5||" + text.replace("\\", "\\E\\")
+
+
+def attachment(text):
+    return f"OBX|1|ED|RTF||^TEXT^RTF^Base64^{base64.b64encode(text.encode()).decode()}"
+
+
+@pytest.mark.parametrize(
+    "segments",
+    [
+        [result(rtf("A. Polyp.")), result(rtf("B. Carcinoma."))],
+        [result(rtf("A. Polyp.")), result("B. Carcinoma.")],
+        [result("A. Polyp."), result(rtf("B. Carcinoma."))],
+        [result("A. Polyp."), attachment(rtf("B. Carcinoma."))],
+        [attachment(rtf("A. Polyp.")), attachment(rtf("B. Carcinoma."))],
+        [result(rtf("A. Polyp.", fonts=30)), attachment(rtf("B. Carcinoma."))],
+    ],
+)
+def test_nothing_beside_rtf_is_lost(segments):
+    text = read("\r".join([*MESSAGE[:3], *segments]).encode()).text
+    assert lines(text)[-2:] == ["A. Polyp.", "B. Carcinoma."]
+
+
 def test_an_attachment_that_cannot_be_read_marks_the_report():
     attached = f"OBX|2|ED|PDF||^AP^PDF^Base64^{base64.b64encode(b'%PDF-1.4 cut').decode()}"
     reading = read("\r".join([*MESSAGE[:3], "OBX|1|TX|22637-3||See attached.", attached]).encode())
