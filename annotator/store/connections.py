@@ -106,7 +106,7 @@ def server_engine(address: str, password: str | None = None) -> tuple[Engine, st
         url = None
     if url is None or url.get_backend_name() not in ("postgresql", "postgres"):
         raise AnnotatorError("Give the database as postgresql://USER@HOST/NAME.")
-    url = _insisting_on_tls(url)
+    url = insisting_on_tls(url)
     try:
         engine = create_engine(
             url.set(drivername="postgresql+psycopg", password=password or url.password),
@@ -132,17 +132,23 @@ def server_engine(address: str, password: str | None = None) -> tuple[Engine, st
         raise ConnectionLost(f"Could not connect to the database: {cause}") from None
 
 
-def _insisting_on_tls(url: URL) -> URL:
+def insisting_on_tls(url: URL) -> URL:
     """Left to itself, libpq checks no certificate, and falls back on no encryption at all."""
-    host = str(url.host or url.query.get("host") or os.environ.get("PGHOST", ""))
-    if (
-        host in _THIS_PC
-        or host.startswith("/")
-        or "sslmode" in url.query
-        or "PGSSLMODE" in os.environ
-    ):
+    chosen = "sslmode" in url.query or "PGSSLMODE" in os.environ
+    if chosen or _is_this_pc(url):
         return url
     return url.update_query_dict({"sslmode": "verify-full"})
+
+
+def _is_this_pc(url: URL) -> bool:
+    """libpq also takes the server from a numeric address, a list of hosts or a service file."""
+    options = url.normalized_query
+    if "service" in options or "PGSERVICE" in os.environ:
+        return False
+    names = options.get("host") or [url.host or os.environ.get("PGHOST", "")]
+    numbers = options.get("hostaddr") or [os.environ.get("PGHOSTADDR", "")]
+    hosts = ",".join([*names, *numbers]).split(",")
+    return all(host in _THIS_PC or host.startswith("/") for host in hosts)
 
 
 def _set_up_session(connection: Any, _record: object) -> None:

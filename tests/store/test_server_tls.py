@@ -1,9 +1,10 @@
 """TLS as docs/team.md sets it up. `hostaddr` sends every name to our own server on loopback."""
 
 import pytest
-from sqlalchemy import text
+from sqlalchemy import make_url, text
 
 from annotator.domain.review import ConnectionLost
+from annotator.store.connections import insisting_on_tls
 from annotator.workflows.workspace import Workspace
 from tests import certificates, postgres
 from tests.filling import add_report
@@ -57,3 +58,22 @@ def test_another_machine_is_used_in_the_clear_only_when_asked(server, database):
     with pytest.raises(ConnectionLost, match="does not support SSL"):
         Workspace.open(database=named(server.url(database)))
     Workspace.open(database=named(server.url(database), "sslmode=disable")).close()
+
+
+@pytest.mark.parametrize(
+    ("place", "variable", "mode"),
+    [
+        ("localhost/registry", None, None),
+        ("/registry?host=/run/postgresql", None, None),
+        ("/registry?hostaddr=192.0.2.1", None, "verify-full"),
+        ("localhost/registry?host=db.example.test", None, "verify-full"),
+        ("/registry?host=/run/postgresql,db.example.test", None, "verify-full"),
+        ("/registry?service=registry", None, "verify-full"),
+        ("/registry", "PGHOSTADDR", "verify-full"),
+        ("/registry", "PGSERVICE", "verify-full"),
+    ],
+)
+def test_every_way_to_name_another_machine_gets_tls(place, variable, mode, monkeypatch):
+    if variable:
+        monkeypatch.setenv(variable, "192.0.2.1")
+    assert insisting_on_tls(make_url(f"postgresql://coder@{place}")).query.get("sslmode") == mode
