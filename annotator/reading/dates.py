@@ -3,6 +3,9 @@
 import re
 from datetime import date
 from enum import Enum
+from functools import lru_cache
+
+from annotator.domain.text import Span
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
@@ -47,6 +50,16 @@ def meanings(match: re.Match[str], order: Order | None) -> list[date]:
     return (
         [possible[order]] if order and order in possible else list(dict.fromkeys(possible.values()))
     )
+
+
+@lru_cache(1)
+def dates_in(text: str) -> tuple[tuple[str, Span], ...]:
+    """Each date that the report gives, where it first does. An ambiguous one is there both ways."""
+    order, found = order_in(text), dict[str, Span]()
+    for match in DATE.finditer(text):
+        for day in meanings(match, order):
+            found.setdefault(day.isoformat(), Span(*match.span()))
+    return tuple(found.items())
 
 
 def _only_as(match: re.Match[str], order: Order) -> bool:

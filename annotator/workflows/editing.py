@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -13,7 +12,7 @@ from annotator.domain.review import Part, ReportView, labels_of
 from annotator.domain.sizes import Size
 from annotator.domain.suggestion import Suggestion, TumourSuggestion
 from annotator.domain.text import Section, Span
-from annotator.reading import dates
+from annotator.reading.dates import dates_in as dates_in
 from annotator.suggesting.measurements import find_measurements, size_of
 from annotator.vocabulary.catalogue import default_catalogue
 from annotator.vocabulary.checks import warnings_for
@@ -128,16 +127,6 @@ def diagnosis_year(view: ReportView, labels: Labels) -> int | None:
         if date and date[:4].isdigit():
             return int(date[:4])
     return None
-
-
-@lru_cache(1)
-def dates_in(text: str) -> tuple[tuple[str, Span], ...]:
-    """Each date that the report gives, where it first does. An ambiguous one is there both ways."""
-    order, found = dates.order_in(text), dict[str, Span]()
-    for match in dates.DATE.finditer(text):
-        for day in dates.meanings(match, order):
-            found.setdefault(day.isoformat(), Span(*match.span()))
-    return tuple(found.items())
 
 
 def checks(

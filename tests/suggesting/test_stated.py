@@ -29,6 +29,10 @@ def stated(diagnosis, *fields, date=""):
         ("Primary tumor (T): T2b\nNodes (N): NX\nMetastasis (M): MX", ("pT2b", "pNX", "pMX")),
         ("T stage: 3. N stage: 0.", ("pT3", "pN0", None)),
         ("Clinically cT3 N1 M0. Pathology: pT2.", ("pT2", None, None)),
+        ("ypT0 ypN0 cM0", ("ypT0", "ypN0", None)),
+        ("pT3 pN1 cM0", ("pT3", "pN1", None)),
+        ("TNM Descriptors: y (post-treatment)\npT Category: pT2\npN0 pM1", ("ypT2", "ypN0", "pM1")),
+        ("TNM Descriptors: not applicable\npT Category: pT2", ("pT2", None, None)),
         ("pT1\nNO NODES WERE SENT", ("pT1", None, None)),
         ("pT3 L1 Pn1. Blocks T1 and N2, LPM 1.", ("pT3", None, None)),
         ("pT1: up to 2 cm. pT2: up to 5 cm. pT3: larger.\nThis case is pT2.", ("pT2", None, None)),
@@ -61,6 +65,13 @@ def test_stage_is_copied_and_never_derived(text, stage):
         ("Hilar nodes 1/3, subcarinal nodes 0/4. pT2 pN1 (1/7)", ("1", "7")),
         ("Number of N1 nodes examined: 2. Number of N2 nodes examined: 2.", (None, "4")),
         ("Sentinel nodes examined: 2\nTotal number of nodes examined: 9", (None, "9")),
+        ("Number of lymph nodes examined: 5\nNumber of sentinel nodes examined: 3", (None, "5")),
+        ("Number of sentinel nodes examined: 3\nNon-sentinel nodes examined: 5", (None, "8")),
+        ("Nodes with macrometastases: 2\nNodes with micrometastases: 2", ("4", None)),
+        ("Number of nodes with tumor: 3\nNumber of nodes with macrometastases: 2", ("3", None)),
+        ("All regional lymph nodes negative for tumor\nNumber of nodes examined: 18", ("0", "18")),
+        ("Number of lymph nodes examined: Exact number (specify): 18", (None, "18")),
+        ("Lymph node, biopsy on 3/12: metastatic carcinoma.", (None, None)),
         ("Nodes: 21 found, 2 involved", ("2", "21")),
         ("Level 4 lymph node: negative. Page 1 of 2. Reported 3/12/21.", (None, None)),
         ("Carcinoma, grade 2/3. No lymph nodes were sent.", (None, None)),
@@ -77,6 +88,13 @@ def test_node_counts(text, counts):
         ("Bladder, transurethral resection: carcinoma.", "biopsy"),
         ("Bladder, transurethral bladder tumour resection: carcinoma.", "biopsy"),
         ("Breast, core: carcinoma. We recommend excision.", "biopsy"),
+        ("Skin, shave biopsy: melanoma, pT1a. Complete excision is recommended.", "biopsy"),
+        ("Breast, core: carcinoma. Grading will be repeated on the excision.", "biopsy"),
+        ("Colon, polypectomy: carcinoma, pT1. Resection margin clear.", "biopsy"),
+        ("A. Node, biopsy: benign.\nB. Colon: carcinoma. Resection margin clear.", "resection"),
+        ("Mastectomy scar, punch biopsy: carcinoma.", "biopsy"),
+        ("Vagina, biopsy: carcinoma. She had a hysterectomy in 2019.", "biopsy"),
+        ("Colectomy: carcinoma. He has not received neoadjuvant therapy.", "resection"),
         ("Rectum: residual carcinoma, ypT2.", "resection after treatment"),
         ("Colectomy. Effect (if treated with neoadjuvant therapy): none.", "resection"),
         ("Bladder: papillary carcinoma, pTa.", None),
@@ -93,6 +111,13 @@ def test_procedure(text, procedure):
 
 def test_the_date_is_the_specimens():
     assert stated("Carcinoma.", Field.DIAGNOSIS_DATE, date="2024-03-05") == ("2024-03-05",)
+
+
+def test_the_dates_evidence_is_that_date_and_no_other():
+    text = "Seen 01/15/2024 and 02/01/2024. Collected 03/01/2024."
+    reading = Reading(text, identity=Identity(date="2024-03-01"))
+    (evidence,) = stated_fields(reading, find_sections(text))[Field.DIAGNOSIS_DATE].evidence
+    assert evidence.quote(text) == "03/01/2024"
 
 
 def test_a_contested_or_partial_value_is_less_sure():

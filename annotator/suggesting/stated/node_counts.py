@@ -51,7 +51,7 @@ _PATTERNS = (
 _START = re.compile(rf"\b(?:\d|o\s?/|{_WORD})")
 _NOT_A_COUNT = re.compile(
     r"(?:grade|score|page|tubul\w+|nucle\w+|mito\w+|cores?|level|station|part|specimen|block"
-    r"|slide|no|zone|group|[a-z]\d*-|\d\.|fs)\W{0,2}$|#\s?$|\d\s?[-,&]\s?$"
+    r"|slide|no|zone|group|\bon|dated|[a-z]\d*-|\d\.|fs)\W{0,2}$|#\s?$|\d\s?[-,&]\s?$"
 )
 _CLEAR = re.compile(
     r"\b(?:negative|no|not|benign|reactive|free|without|uninvolved|unremarkable|none)\b"
@@ -60,6 +60,7 @@ _INVOLVED = re.compile(r"positive|metasta|involv|(?<!for )\b(?:\w*carcinoma|mela
 # A sentence, a specimen part or a list item ends. A full stop before lower case is a line break.
 _BREAK = re.compile(r"[:;]|\.\s+(?=[A-Z(-])|\s-\s?(?=[A-Z])|\n\s*(?=[-•*]|\w{1,2}[.)]\s)")
 _LIST_NUMBER = re.compile(r"[^(]\d+[.)]")
+_LAST_ON_ITS_LINE = re.compile(r": \d+\n[A-Z][a-z]")  # A label's value, and the next label.
 _LOOKALIKES = str.maketrans("ol", "01")
 _REACH = 110
 
@@ -127,6 +128,8 @@ def _count(text: str, lower: str, found: re.Match[str]) -> Count | None:
     ):
         return None
     if "positive" not in found.groupdict():
+        if _LAST_ON_ITS_LINE.match(text, max(0, span.start - 2)):
+            return None
         involved = _is_involved(text, span)
         if involved is None or _LIST_NUMBER.match(lower, max(0, span.start - 1)):
             return None

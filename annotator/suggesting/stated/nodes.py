@@ -12,7 +12,8 @@ from annotator.vocabulary.values import MAX_NODES
 
 _FIELDS = (Field.NODES_POSITIVE, Field.NODES_EXAMINED)
 _VALUE = (
-    r"(?:\s?\([^()]{0,45}\))?(?:\s{0,2}[:=][\s:.*|_]{0,12}|\sis\s|;?\s(?=\d))(?:specify: ?)?"
+    r"(?:\s?\([^()]{0,45}\))?(?:\s{0,2}[:=][\s:.*|_]{0,12}|\sis\s|;?\s(?=\d))"
+    r"(?:(?:specify|exact number(?: \(specify\))?): ?)?"
     rf"({NUMBER}|o\b)(?!\s?/|\s?[cm]m| of | out |\s?\)|\.\s?[a-z]{{3}}\w*,)"
 )
 _SUBJECT = r"(?:nodes?|number)\.?(?:\s(?!without)\w+){0,4}?\s?"
@@ -40,7 +41,10 @@ _SUMMARY = re.compile(
 )
 _OVERALL = re.compile(r"(?:(?<!to the )\btotal|all parts|all lymph nodes)\b[^.]{0,45}$")
 _COVERS = re.compile(r"[^.:]{0,110}\((?:includ\w+|based on)\b[^()]{0,30}(?:part|specimen)")
-_GROUP = re.compile(r"\b(?:n[123]|pelvic|aortic|left|right)\b")
+_GROUP = re.compile(r"\b(?:n[123]|pelvic|aortic|left|right|m[ai]cro\w+)\b")
+_SUBSET = re.compile(r"(?<!non-)(?<!non )(?<!non)sentinel(?! (?:and|&|\+))|m[ai]crometa")
+_ALL_NODES = re.compile(r"number of (?:regional )?(?:lymph )?nodes")
+_ALL_CLEAR = re.compile(r"all (?:regional )?(?:lymph )?nodes (?:are )?negative")
 _SPECIMEN = re.compile(rf"nodes?\b[^:]{{0,50}}(?:(?:{_TAKEN})\)?\s?-|:)[^:]{{0,60}}$")
 _UNCOUNTED = re.compile(
     r"(?:multiple|fragments? of|profiles of|several|matted|benign|reactive)"
@@ -62,6 +66,8 @@ def find_nodes(text: str, sections: Sequence[Section]) -> dict[Field, Finding]:
     sections = [section for section in sections if section.kind is not SectionKind.HISTORY]
     counted = _after_stage(lower, sections) or _counted(text, lower, sections)
     totals = {field: _total(field, lower, sections) for field in _FIELDS}
+    if totals[Field.NODES_EXAMINED] and not (totals[Field.NODES_POSITIVE] or counted):
+        totals[Field.NODES_POSITIVE] = _all_clear(lower, sections)
     positive, examined = (totals[field] for field in _FIELDS)
     if positive and examined and int(positive.value or 0) > int(examined.value or 0):
         totals = dict.fromkeys(_FIELDS) if counted else totals
@@ -93,7 +99,7 @@ def _total(field: Field, lower: str, sections: Sequence[Section]) -> Finding | N
     for found in matches(_TOTALS[field], lower, sections):
         if re.search(r"node|\bpn", before(lower, found.end(), 280)):
             lines.setdefault(found[0], found)
-    found_lines = list(lines.values())
+    found_lines = _without_subsets(list(lines.values()))
     labels = [before(lower, line.start(), 16) + line[0] for line in found_lines]
     overall = [
         line for line, label in zip(found_lines, labels) if "total" in label and number(line[1])
@@ -108,6 +114,20 @@ def _total(field: Field, lower: str, sections: Sequence[Section]) -> Finding | N
     reason = f"the sum of {len(found_lines)} totals" if len(found_lines) > 1 else ""
     evidence = tuple(Span(*line.span()) for line in found_lines)
     return Finding(Kind.NODES_TOTAL, value, evidence, reason=reason)
+
+
+def _without_subsets(lines: list[re.Match[str]]) -> list[re.Match[str]]:
+    """Sentinel nodes, and those with large or small deposits, are among a count of all nodes."""
+    others = [line for line in lines if not _SUBSET.search(line[0])]
+    within = sum(number(line[1]) for line in lines if line not in others)
+    covered = any(_ALL_NODES.match(line[0]) and number(line[1]) >= within for line in others)
+    return others if covered else lines
+
+
+def _all_clear(lower: str, sections: Sequence[Section]) -> Finding | None:
+    """A checklist has no line for the number positive when there are none."""
+    said = next(matches(_ALL_CLEAR, lower, sections), None)
+    return Finding(Kind.NODES_TOTAL, "0", (Span(*said.span()),)) if said else None
 
 
 def _after_stage(lower: str, sections: Sequence[Section]) -> dict[Field, Finding]:

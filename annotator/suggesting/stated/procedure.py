@@ -20,11 +20,19 @@ _BIOPSY = re.compile(
     r"|\b(?:fna|bx|emr|cores?|turb?[tp]|smear|shave|punch|brushings?)\b"
 )
 _PAST = re.compile(
-    r"\b(?:prior|previous\w*|post|s/p|history of|(?<!otomy )for|recommend\w*|await\w*|advise\w*)\b"
-    r"[^.:\n]{0,25}$"
+    r"\b(?:prior|previous\w*|post|s/p|history of|(?<!otomy )for|recommend\w*|await\w*|advise\w*"
+    r"|pending|deferred|(?:will|should) be)\b[^.:\n]{0,25}$"
 )
+_ANOTHER_TIME = re.compile(
+    r"(?: [a-z]+){0,4}? (?:(?:is|are) (?:\w+ly )?)?(?:recommended|advised|suggested|planned)\b"
+    r"| (?:should|may|will) | scar\b| in (?:19|20)\d\d\b"
+)
+# What is snared or shaved off has a "resection margin" too.
+_TAKEN_WHOLE = re.compile(r"polypectomy|trans-?urethral|\b(?:emr|turb?[tp]|shave|punch)\b")
+_MARGIN = re.compile(r"(?:resection|excision) margin|margins? of (?:resection|excision)")
 _AFTER = (
-    r"\b(?:post|after|following|s/p|received|underwent|completed|(?<!carcinomas )treated with)"
+    r"\b(?<!not )(?<!never )(?<!not been )"
+    r"(?:post|after|following|s/p|received|underwent|completed|(?<!carcinomas )treated with)"
     r"\W{1,3}"
 )
 # Not a form's question.
@@ -43,6 +51,8 @@ def find_procedure(text: str, sections: Sequence[Section], stage: Finding) -> Fi
     text = lowered(text)
     reporting = [section for section in sections if section.kind in _REPORTING]
     current = [section for section in sections if section.kind is not SectionKind.HISTORY]
+    if _first(_TAKEN_WHOLE, text, reporting):
+        text = _MARGIN.sub(lambda margin: " " * len(margin[0]), text)
     for spans in (reporting, current, sections):
         if resected := _first(_RESECTION, text, spans):
             kind = Kind.RESECTION if spans is reporting else Kind.RESECTION_ELSEWHERE
@@ -66,7 +76,9 @@ def find_procedure(text: str, sections: Sequence[Section], stage: Finding) -> Fi
 def _first(pattern: re.Pattern[str], text: str, spans: Sequence[Span]) -> Span | None:
     for found in matches(pattern, text, spans):
         words = before(text, found.start(), 50)
-        if pattern is _RESECTION and _PIECEMEAL.search(words):
+        if pattern is _RESECTION and (
+            _PIECEMEAL.search(words) or _ANOTHER_TIME.match(text, found.end())
+        ):
             continue
         stem = len(words) - len(words.rstrip("abcdefghijklmnopqrstuvwxyz"))
         if not _PAST.search(words[: len(words) - stem]):

@@ -11,8 +11,11 @@ from annotator.domain.text import Section, SectionKind, Span
 from annotator.suggesting.stated.finding import Finding, Kind, before, matches
 
 _FIELDS = {"T": Field.PT, "N": Field.PN, "M": Field.PM}
-# A space may stray in before the letter, but "pT3 a tumour that..." has none.
-_LETTER = r"(?: ?mic?|(?:[a-eA-D]| [b-d]| a(?! [a-z]{3}))(?:[12l]| [12](?![\d.,/]| ?[cm]m))?)?"
+# A space may stray in before the letter, but "pT3 a tumour that..." has none, nor has "N1 cM0".
+_LETTER = (
+    r"(?: ?mic?|(?:[a-eA-D]| (?!cM|cN.(?!M))[b-d]| a(?! [a-z]{3}))"
+    r"(?:[12l]| [12](?![\d.,/]| ?[cm]m))?)?"
+)
 _ENDED = r"(?![A-Za-z0-9]|[.,]\d)|(?=[yp]{0,2}[NMG] {0,2}[0-4OoIlXx]|(?:[LVR]|PL|Pn)[0-3OX]|M\b)"
 _CATEGORY = re.compile(rf"([TNM]|(?<=\bp)[tnm]) {{0,2}}(is|[0-4OoIil]{_LETTER}|a|[Xx])(?:{_ENDED})")
 _VALID = {
@@ -48,6 +51,10 @@ _CLINICAL = re.compile(r"clinical(?: (?:stag\w+|TNM|[TNM]\b)){1,2}\W{0,4}$", re.
 _WORD_NO = re.compile(r" (?!FIGO|AJCC|(?i:stage)|M[Xx0O1])[A-Za-z]{3}")
 _DEFINED = re.compile(r" ?[:=-] ?\W?[A-Za-z<>\d]")
 _STAGED = re.compile(r"TNM|[Pp]athologic(?:al)? [Ss]tag|PATHOLOGIC(?:AL)? STAG")
+# A checklist gives the prefix on a line of its own.
+_Y_APART = re.compile(
+    r"(?i:TNM descriptors?|modified classification):\s*(?:m \([^()]*\)\W{1,3})?y\b"
+)
 _LOOKALIKES = str.maketrans("olx", "01X")
 _LEGEND_FROM = 3  # A template that defines this many categories is not choosing one.
 
@@ -69,6 +76,10 @@ def find_stage(text: str, sections: Sequence[Section]) -> dict[Field, Finding]:
         if _belongs(text, category, section)
     ]
     found = [pair for pair in found if pair[1].kind is not SectionKind.HISTORY] or found
+    if any(matches(_Y_APART, text, sections)):
+        for category, _ in found:
+            if category.letter != "M":
+                category.prefix = category.prefix or "y"
     stage = {}
     for letter, field in _FIELDS.items():
         own = [pair for pair in found if pair[0].letter == letter]
