@@ -7,15 +7,21 @@ from annotator.domain.colorectal import LesionHistology as Histology
 from annotator.domain.colorectal import Quote
 from annotator.domain.colorectal_rules import ELSEWHERE, UNRECOGNISED
 from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.advice import is_teaching, reports_a_finding
 from annotator.suggesting.colorectal.diagnoses import Diagnosis, Evidence
 from annotator.suggesting.colorectal.jar_sizes import Source, size_source
 from annotator.suggesting.colorectal.lengths import Length
-from annotator.suggesting.colorectal.places import Place, PlaceMention, agreement, places_in
+from annotator.suggesting.colorectal.places import Place, agreement
 from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Kind
+from annotator.suggesting.colorectal.titles import (
+    gives_an_answer,
+    opens_with_colon,
+    specimen_parts,
+    specimen_places,
+)
 
 _GROSS = frozenset({"formalin", "cassette", "bisected", "trisected"})
-_REACHING = ("invad", "extend", "extension", "adher", "penetrat", "abut", "attached", "into")
 _PROSE = frozenset({"is", "are", "was", "were", "show", "contain"})
 _SAMPLES = frozenset({"biopsy", "specimen", "received", "core"})
 _RECENT_JARS = 40  # How far back a later section is matched to a jar.
@@ -89,27 +95,17 @@ class _Reader:
             self._aside &= not statement.addendum
             self._in_this_section = []
         self._amending |= bool(statement.all(Kind.AMENDMENT))
-        mentions = [m for m in places_in(statement) if not _is_reached(m, statement)]
+        mentions = specimen_places(statement)
         found = statement.all(Kind.HISTOLOGY, Kind.BENIGN)
         if statement.labels and found and (mentions or statement.all(Kind.COLON)):
             self._aside = self._aside and statement.opens_section
-        if self._aside and not self._reports_a_finding(statement):
+        if self._aside and not reports_a_finding(statement):
             return
-        parts = _parts(statement, mentions)
+        parts = specimen_parts(statement, mentions)
         for first, stop, titled in parts:
             self._turn_to(statement, titled, first, stop)
             for jar in self._current:
                 self._note(jar, statement, first, stop)
-
-    def _reports_a_finding(self, statement: Statement) -> bool:
-        """A comment also holds teaching and advice, which name lesions that nobody has."""
-        if statement.section is SectionKind.HISTORY or statement.all(Kind.ADVICE):
-            return False
-        named = statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
-        is_quoted = any(
-            cue.first < named[0].first for cue in named and statement.all(Kind.LABORATORY)
-        )
-        return is_quoted or bool(statement.all(Kind.AFFIRMS, Kind.AMENDMENT, Kind.UNSURE))
 
     def _turn_to(self, statement: Statement, places: list[Place], first: int, stop: int) -> None:
         mentioned = [label for _, labels in statement.mentioned_labels() for label in labels]
@@ -131,7 +127,7 @@ class _Reader:
         elif places:
             self._current = [self._placed(places, statement)]
         elif not self._current or (
-            names_colon and self._current[0].place.elsewhere and _opens_with_colon(statement)
+            names_colon and self._current[0].place.elsewhere and opens_with_colon(statement)
         ):
             self._current = [self._added(Jar(self._report))]
         elif tumour := self._tumour_returned_to(statement):
@@ -223,9 +219,9 @@ class _Reader:
         own = self._note_sizes(
             jar, statement, sizes, results[0].first if results else stop, is_gross
         )
-        if is_gross or _is_teaching(statement):
+        if is_gross or is_teaching(statement):
             return
-        jar.is_answered |= _gives_an_answer(statement)
+        jar.is_answered |= gives_an_answer(statement)
         if Kind.SAME in kinds and not (results or jar.evidence.has_result):
             earlier = [other for other in self._in_this_section if other.evidence.has_result]
             jar.evidence = deepcopy(earlier[-1].evidence) if earlier else jar.evidence
@@ -251,28 +247,9 @@ class _Reader:
         return own
 
 
-def _gives_an_answer(statement: Statement) -> bool:
-    if statement.section is not SectionKind.DIAGNOSIS or statement.all(Kind.PENDING):
-        return False
-    title = statement.all(Kind.SITE, Kind.COLON)
-    answer = statement.stems[title[0].stop :] if title else []
-    answer = answer[answer.index(":") + 1 :] if ":" in answer else []
-    return len(answer) > 1 and not (statement.lengths or {"see", "received"} & set(answer))
-
-
 def _may_be_the_colons(jar: Jar) -> bool:
     evidence = jar.evidence
     return evidence.has_cancer and not evidence.foreign and (evidence.has_spread or jar.in_passing)
-
-
-def _is_reached(mention: PlaceMention, statement: Statement) -> bool:
-    """An organ that a tumour grows into is not the specimen."""
-    before = statement.stems[: mention.first]
-    return mention.place.elsewhere and any(stem.startswith(_REACHING) for stem in before)
-
-
-def _opens_with_colon(statement: Statement) -> bool:
-    return any(cue.first < 4 for cue in statement.all(Kind.COLON))
 
 
 def _is_microscopic(statement: Statement) -> bool:
@@ -281,46 +258,3 @@ def _is_microscopic(statement: Statement) -> bool:
     return any(cue.stop - cue.first > 1 or cue.end - cue.start > 12 for cue in named) and not (
         {"labeled", "labelled", "designated", "received"} & set(statement.stems)
     )
-
-
-def _is_teaching(statement: Statement) -> bool:
-    """As in "adenomas with villous features are considered advanced"."""
-    advice, named = statement.all(Kind.ADVICE), statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
-    if not (advice and named) or statement.labels or statement.all(Kind.AMENDMENT):
-        return False
-    if advice[0].first < named[0].first:
-        return True
-    between = set(statement.stems[named[0].stop : advice[0].first])
-    is_afterthought = between & {";", ",", "(", "which"} and not between & {"or", "are"}
-    return not (is_afterthought or statement.all(Kind.SITE, Kind.AFFIRMS))
-
-
-def _parts(
-    statement: Statement, mentions: list[PlaceMention]
-) -> list[tuple[int, int, list[Place]]]:
-    """Stretches of tokens, each about one specimen, with the places that name it."""
-    results = statement.present(Kind.HISTOLOGY)
-    end = len(statement.stems)
-    inside = [m for m in mentions if not m.place.elsewhere]
-    is_staging = any(cue.value == "deep" for cue in statement.all(Kind.DEPTH))
-    if len(inside) > 1 and len(results) > 1 and not is_staging:
-        place_first = inside[0].first < results[0].first
-        leads, follows = (inside, results) if place_first else (results, inside)
-        cuts = [0]
-        for lead in leads[1:]:
-            if any(cuts[-1] <= other.first < lead.first for other in follows):
-                cuts.append(lead.first)
-        if len(cuts) > 1:
-            stretches = zip(cuts, [*cuts[1:], end])
-            return [(a, b, [m.place for m in inside if a <= m.first < b]) for a, b in stretches]
-    title_end = next((c.first for c in statement.all(Kind.HISTOLOGY, Kind.DEPTH, Kind.SPREAD)), end)
-    titled = [m for m in mentions if m.first < title_end]
-    if any(not m.place.elsewhere for m in titled) or any(
-        c.first < title_end for c in statement.all(Kind.COLON)
-    ):
-        return [(0, end, [m.place for m in titled if not m.place.elsewhere])]
-    if titled and (statement.labels or titled[0].first < 6 or results):
-        return [(0, end, [titled[0].place])]
-    if mentions and not titled and not statement.all(Kind.DEPTH, Kind.SPREAD):
-        return [(0, end, [m.place for m in inside] or [mentions[0].place])]
-    return [(0, end, [m.place for m in inside[:1]] if results else [])]

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 
 from annotator.domain.colorectal import Quote
 from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.advice import names_no_sighting
 from annotator.suggesting.colorectal.columns import PLACE_KEYS
 from annotator.suggesting.colorectal.lengths import Length, Role
+from annotator.suggesting.colorectal.pairing import apart, is_landmark, paired
 from annotator.suggesting.colorectal.places import Place, PlaceMention, places_in
 from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
@@ -85,7 +87,7 @@ class _Reader:
         is_recalled = statement.section is SectionKind.HISTORY and (
             statement.all(Kind.PAST) or "surveillance" in statement.stems
         )
-        if (is_recalled and not sizes) or _is_advice(statement, nouns, sizes):
+        if (is_recalled and not sizes) or names_no_sighting(statement, nouns, sizes):
             return
         if self._goes_on(statement, nouns, sizes, places):
             self._add_details(statement, nouns, sizes, places)
@@ -186,7 +188,7 @@ class _Reader:
         places: list[PlaceMention],
     ) -> list[Sighting]:
         if len(places) > 1:
-            places = [m for m in places if not _is_landmark(m, statement)] or places
+            places = [m for m in places if not is_landmark(m, statement)] or places
         inherited = Place(elsewhere=True) if self._in_upper_gut else self._heading
         follows = _ANOTHER & set(statement.stems) or statement.all(Kind.POINTER) or not nouns
         if self._last and (follows or "first" in statement.stems[:3]):
@@ -196,14 +198,14 @@ class _Reader:
         elif places:
             self._heading = Place()
         found = []
-        pairs = _paired(sizes, places, nouns, statement)
+        pairs = paired(sizes, places, nouns, statement)
         for size, mention in pairs:
             sighting = Sighting(statement.report, mention.place if mention else inherited)
             sighting.second_hand = statement.section is SectionKind.HISTORY
             sighting.in_summary, sighting.has_own_place = self._in_summary, bool(mention)
             at = size.first if size else mention.first if mention else 0
             if noun := min(
-                nouns, key=lambda cue: _apart(statement.stems, at, cue.first), default=None
+                nouns, key=lambda cue: apart(statement.stems, at, cue.first), default=None
             ):
                 sighting.noun = _noun_kind(noun, nouns, len(sizes))
                 sighting.evidence.append(statement.quote(noun))
@@ -233,65 +235,10 @@ def _noun_kind(noun: Cue, nouns: list[Cue], sizes: int) -> str:
     return "mass" if noun.value == "CARCINOMA" else "vague"
 
 
-def _is_advice(statement: Statement, nouns: list[Cue], sizes: list[Length]) -> bool:
-    is_found = any(size.role is Role.SIZE for size in sizes) or (sizes and statement.all(Kind.SITE))
-    advice = statement.all(Kind.ADVICE)
-    if advice and nouns and advice[0].first < nouns[0].first:
-        return not (is_found and statement.all(Kind.SITE))
-    if advice and sizes and nouns and not statement.is_plural(nouns[0]):
-        return statement.section is SectionKind.COMMENT and not is_found
-    if statement.section is SectionKind.COMMENT or advice or "detect" in statement.stems:
-        return not is_found
-    return False
-
-
-def _is_landmark(mention: PlaceMention, statement: Statement) -> bool:
-    """As in "advanced to the cecum" and "distal to the splenic flexure"."""
-    before = [s for s in statement.stems[max(0, mention.first - 3) : mention.first] if s != "the"]
-    if before[-1:] == ["to"]:
-        return before[-2:-1] != ["withdrawn"]
-    return before[-1:] in (["reached"], ["opposite"], ["near"], ["beyond"])
-
-
 def _set_size(sighting: Sighting, size: Length, statement: Statement) -> None:
     sighting.mm = size.mm
     sighting.doubt = size.doubt or (UNTAGGED if size.role is Role.UNTAGGED else "")
     sighting.evidence.append(statement.quote(size))
-
-
-def _apart(stems: list[str], one: int, other: int) -> int:
-    between = stems[min(one, other) : max(one, other)]
-    weights = {";": 20, "then": 12, "and": 6, ",": 3, "while": 12, "another": 12}
-    return len(between) + sum(weights.get(stem, 0) for stem in between)
-
-
-def _paired(
-    sizes: list[Length], places: list[PlaceMention], nouns: list[Cue], statement: Statement
-) -> list[tuple[Length | None, PlaceMention | None]]:
-    """Each size with its place, and each further place where a lesion is named."""
-    stems = statement.stems
-    if not sizes or not places:
-        return [(size, None) for size in sizes] or [(None, m) for m in places] or [(None, None)]
-    if len(sizes) == len(places):
-        return list(zip(sizes, places))
-
-    def gap(size: Length, mention: PlaceMention) -> int:
-        if mention.first >= size.stop:
-            return _apart(stems, size.stop, mention.first)
-        return _apart(stems, mention.stop, size.first) + 2 * (places[0].first > sizes[0].first)
-
-    pairs: list[tuple[Length | None, PlaceMention | None]] = []
-    for size in sizes:
-        pairs.append((size, min(places, key=lambda mention: gap(size, mention))))
-    for mention in places:
-        if not any(mention is taken for _, taken in pairs):
-            nearest = min(sizes, key=lambda size: gap(size, mention))
-            low, high = sorted((nearest.first, mention.first))
-            has_own_noun = len(nouns) > len(sizes) or "one" in stems[low:high]
-            is_group = nearest.is_range or any(statement.is_plural(cue) for cue in nouns)
-            if has_own_noun or is_group:
-                pairs.append((None if has_own_noun else nearest, mention))
-    return pairs
 
 
 def _count(statement: Statement, noun: Cue) -> int:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from annotator.domain.sizes import Size
 from annotator.domain.text import Section, SectionKind
-from annotator.suggesting.colorectal.assertions import latest_year, mark_assertions
+from annotator.suggesting.colorectal.assertions import mark_assertions
 from annotator.suggesting.colorectal.blanking import blanked
 from annotator.suggesting.colorectal.columns import read_columns
 from annotator.suggesting.colorectal.lengths import read_lengths
+from annotator.suggesting.colorectal.past import latest_year
 from annotator.suggesting.colorectal.sentences import LABEL, labels_in, sentence_starts
 from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Assertion, Kind, Tokens, find_cues

@@ -6,6 +6,7 @@ One file can hold both, so this is the cheapest path through two states, with a 
 import re
 
 from annotator.domain.text import SectionKind
+from annotator.suggesting.colorectal.advice import is_only_advice
 from annotator.suggesting.colorectal.diagnoses import STAGE
 from annotator.suggesting.colorectal.lengths import Role
 from annotator.suggesting.colorectal.statement import Statement
@@ -57,7 +58,7 @@ def _leaning(statement: Statement) -> float:
         return 0
     seen = sum(int(cue.value) for cue in statement.all(Kind.SEEN))
     examined: float = sum(int(cue.value) for cue in statement.all(Kind.EXAMINED))
-    if (statement.all(Kind.PENDING) or _is_advice(statement)) and not statement.labels:
+    if (statement.all(Kind.PENDING) or is_only_advice(statement)) and not statement.labels:
         return -min(seen, 1)
     seen += len(statement.stems) < 4 and "colonoscopy" in statement.stems  # The report's title.
     named = statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
@@ -75,13 +76,6 @@ def _leaning(statement: Statement) -> float:
     examined += 2 * any(cue.first < 2 for cue in statement.all(Kind.LABORATORY))
     examined += (statement.section in _LABORATORY_SECTIONS) + bool(STAGE.search(statement.text))
     return min(examined, 4) - min(seen, 3)
-
-
-def _is_advice(statement: Statement) -> bool:
-    """Not a diagnosis that is merely followed by advice."""
-    advice, named = statement.all(Kind.ADVICE), statement.present(Kind.HISTOLOGY)
-    is_titled = named and ":" in statement.stems[: named[0].first] and statement.all(Kind.SITE)
-    return bool(advice) and not (is_titled and named[0].first < advice[0].first)
 
 
 def _calls_it_benign(statement: Statement) -> bool:
