@@ -5,10 +5,28 @@ from annotator.suggesting.colorectal.lengths import Length, Role
 from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Cue, Kind
 
+_BEFORE_A_KIND = frozenset({"most", "some", "many", "colon", "colorectal", "note", "comment", ":"})
+_AFTER_A_KIND = frozenset({"are", "that", "have", "carry"})
+_OBSERVED = frozenset(
+    {"seen", "present", "identified", "noted", "found", "removed", "resected", "been", "also"}
+)
+
+
+def is_general(statement: Statement) -> bool:
+    """As in "polyps are small growths" and "adenomas that are large": said of the kind."""
+    subject = next(iter(statement.all(Kind.LESION, Kind.HISTOLOGY)), None)
+    if not subject or not statement.is_plural(subject) or statement.all(Kind.SITE):
+        return False
+    is_bare = set(statement.stems[: subject.first]) <= _BEFORE_A_KIND
+    after = statement.stems[subject.stop : subject.stop + 3]
+    return is_bare and bool(_AFTER_A_KIND & set(after[:1])) and not _OBSERVED & set(after)
+
 
 def reports_a_finding(statement: Statement) -> bool:
     """Of a statement in a history or a comment."""
     if statement.section is SectionKind.HISTORY or statement.all(Kind.ADVICE):
+        return False
+    if is_general(statement):
         return False
     named = statement.all(Kind.HISTOLOGY, Kind.DYSPLASIA)
     is_quoted = any(cue.first < named[0].first for cue in named and statement.all(Kind.LABORATORY))
@@ -28,6 +46,8 @@ def is_teaching(statement: Statement) -> bool:
 
 
 def names_no_sighting(statement: Statement, nouns: list[Cue], sizes: list[Length]) -> bool:
+    if is_general(statement) and not any(size.role is Role.SIZE for size in sizes):
+        return True
     is_found = any(size.role is Role.SIZE for size in sizes) or (sizes and statement.all(Kind.SITE))
     advice = statement.all(Kind.ADVICE)
     if advice and nouns and advice[0].first < nouns[0].first:

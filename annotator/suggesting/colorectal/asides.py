@@ -48,7 +48,7 @@ def correct_asides(statements: list[Statement]) -> None:
     for statement in statements:
         if statement.opens_section:
             corrected, lines, lists_old_results = None, 0, False
-        heading = _HEADINGS.get(statement.stems[0]) if ":" in statement.stems[1:5] else None
+        heading = _heading(statement.stems)
         heads_old_results = _heads_old_results(statement)
         lists_old_results |= heads_old_results
         is_request = statement.stems[0] in _REFERRALS or statement.stems[:2] == ["submitted", "as"]
@@ -69,6 +69,13 @@ def correct_asides(statements: list[Statement]) -> None:
             lists_old_results = False
         statement.section, after_request = corrected or given, is_request
         lines += statement.text.rstrip(" \t").endswith("\n") and len(statement.stems) > 3
+
+
+def _heading(stems: list[str]) -> SectionKind | None:
+    if ":" not in stems[1:5]:
+        return None
+    is_leaflet = stems[stems.index(":", 1) - 1] in ("instruction", "education")
+    return SectionKind.COMMENT if is_leaflet else _HEADINGS.get(stems[0])
 
 
 def _doubt_unannounced(statements: list[Statement]) -> None:

@@ -13,6 +13,8 @@ _REACH = 8  # Tokens from a denial to the first thing denied, and from that to t
 _LONGEST_QUALIFIER = 2  # Words between "and" and the next item of a list.
 _TURNS = frozenset({";", ":", ")", "with", "in", "within", "there", "and a", "at"})
 _VERBS = frozenset({"is", "are", "was", "were", "contain", "represent", "consist", "reveal"})
+_AFTER_A_BRACKET = ([")", ":"], [")", "is"], [")", "are"])
+_BOUNDS = frozenset({"larger", "greater", "more", "over", ">", "≥"})
 _LINKS = frozenset({",", "or", "and", "nor", "/"})
 _FILLERS = frozenset(
     {
@@ -42,7 +44,9 @@ def mark_assertions(
             _reach_on(cue, stems, cues, lengths)
     for at, stem in enumerate(stems[1:], 1):
         is_nought = stem == "0" and not any(n.first <= at < n.stop for n in lengths)
-        if is_nought and not _PARIS_TYPE.fullmatch("".join(stems[at + 1 : at + 2])):
+        after = "".join(stems[at + 1 : at + 2])
+        counts_nodes = after == "/" and "node" in stems[:at]
+        if is_nought and (counts_nodes or not _PARIS_TYPE.fullmatch(after)):
             _reach_back(at, Assertion.DENIED, stems, judged)
     _doubt_alternatives(stems, judged)
     parts: list[Cue | Length] = [*judged, *lengths]
@@ -82,19 +86,22 @@ def _reach_on(trigger: Cue, stems: list[str], cues: list[Cue], lengths: list[Len
         between = stems[edge : cue.first]
         if between[-2:] in (["of", ","], ["for", ","]):  # "But not diagnostic of, carcinoma".
             between = between[:-1]
+        if not last and between[:1] == [":"]:
+            between = between[1:]
         describes = stems[cue.first] in ("residual", "recurrent") and stems[cue.first - 1] != ","
         if cue.kind is Kind.STOP and cue.first > trigger.stop and not describes:
             return
         if cue.kind not in _JUDGED:
             continue
-        if len(between) > reach or _TURNS & set(between[between[:1] == [":"] and not last :]):
+        turns = _TURNS - {")"} if "(" in stems[trigger.stop : cue.first] else _TURNS
+        if len(between) > reach or turns & set(between):
             return
         if _starts_a_clause(between) or between[-2:] == ["by", "the"]:
             return
         if any(edge <= n.first < cue.first and n.role is Role.SIZE for n in lengths):
             return
         is_listed = {"or", "nor", "and"} & set(stems[edge : cue.stop + _REACH])
-        is_new = _names_a_polyp(cue, stems) or cue.kind is Kind.LESION or not last
+        is_new = _names_a_polyp(cue, stems) or not last or Kind.LESION in (cue.kind, last.kind)
         if "," in between and is_new and not is_listed:
             return
         follows_a_grade = last and last.kind is Kind.DYSPLASIA and not _LINKS & set(between)
@@ -123,7 +130,7 @@ def _names_a_polyp(cue: Cue, stems: list[str]) -> bool:
 
 def _reach_back(edge: int, assertion: Assertion, stems: list[str], judged: list[Cue]) -> None:
     """Only through a plain list: "carcinoma, vascular invasion not seen" affirms the cancer."""
-    if stems[max(0, edge - 2) : edge] == [")", ":"] and "(" in stems[:edge]:
+    if stems[max(0, edge - 2) : edge] in _AFTER_A_BRACKET and "(" in stems[:edge]:
         # "Carcinoma (into submucosa): No" answers for the bracket too.
         closing, edge = edge, max(at for at in range(edge) if stems[at] == "(")
         for cue in judged:
@@ -136,6 +143,8 @@ def _reach_back(edge: int, assertion: Assertion, stems: list[str], judged: list[
             cue.assertion = assertion
             continue
         between = set(stems[cue.stop : edge])
+        if cue.kind is Kind.LESION and edge == trigger and between & _BOUNDS and ":" in between:
+            between = {":"}  # "Polyps 10 mm or larger: none".
         if between - _FILLERS - _LINKS or (edge == trigger and between & _LINKS):
             return
         listed = listed or bool(between & {"and", "or", "/"})

@@ -51,8 +51,9 @@ class Evidence:
         self._dysplasia_quotes: list[Quote] = []
         self._is_graded_plainly = False
         self._depths: set[str] = set()
-        self._invades = False  # Said in a sentence of its own, which upgrades a mucosal carcinoma.
+        self._invades = False  # Said plainly enough to upgrade a mucosal carcinoma.
         self._has_adenoma = False
+        self._lacks_dysplasia = False
         self.has_spread = False
         self.foreign = False
         self._is_aside = False  # The statement in hand; see `_is_in_passing`.
@@ -100,6 +101,7 @@ class Evidence:
 
     def _grade(self, statement: Statement, cue: Cue, overrules: bool) -> None:
         grade, is_denied = Dysplasia[cue.value], cue.assertion is Assertion.DENIED
+        self._lacks_dysplasia |= is_denied and _word(cue, statement) == "dysplasia"
         after = statement.stems[cue.stop : cue.stop + 3]
         if grade is Dysplasia.NONE and _BEFORE_A_GRADE & set(after[:1]) and not _NO & set(after):
             grade = next((_GRADES[stem] for stem in after if stem in _GRADES), grade)
@@ -115,6 +117,7 @@ class Evidence:
         depths = [cue for cue in cues if cue.kind is Kind.DEPTH]
         present = {cue.value for cue in depths if cue.assertion is Assertion.PRESENT}
         invades = any(stem.startswith(_INVADING) for stem in statement.stems)
+        invading = [stem for stem in _affirmed_stems(statement) if stem.startswith(_INVADING)]
         is_carcinoma = Histology.CARCINOMA in named
         is_confined = "mucosal" in present and bool(_CONFINING & set(statement.stems))
         spares_submucosa = invades and any(
@@ -128,9 +131,9 @@ class Evidence:
         ):
             self._depths.add("mucosal")
         is_invasive = is_carcinoma and "invasive" in present and not is_confined
-        is_deep = "deep" in present and invades and "false" not in present
-        self._invades |= is_deep and not statement.present(Kind.HISTOLOGY)
-        is_explicit = any(stem.startswith("inva") for stem in statement.stems)
+        is_deep = "deep" in present and bool(invading) and "false" not in present
+        self._invades |= is_deep and (not named or any(_is_invaded(c, statement) for c in depths))
+        is_explicit = any(stem.startswith("inva") for stem in invading)
         if is_deep and is_explicit and self._has_adenoma and not self._named.keys() & set(_CANCERS):
             # An adenoma that invades the submucosa is a carcinoma, whatever it is called.
             quotes = [statement.quote(cue) for cue in depths]
@@ -157,8 +160,8 @@ class Evidence:
         if Histology.TRADITIONAL_SERRATED in named:  # Its villous shape is part of its definition.
             for histology in _CONVENTIONAL - {Histology.TUBULAR}:
                 named.pop(histology, None)
-        if not self._has_adenoma and SERRATED & named.keys():
-            named.pop(Histology.TUBULOVILLOUS, None)  # A serrated polyp's surface can be villiform.
+        if not self._has_adenoma and (self._lacks_dysplasia or SERRATED & named.keys()):
+            named.pop(Histology.TUBULOVILLOUS, None)  # Other surfaces can be villiform too.
         if Histology.SESSILE_SERRATED in named:
             named.pop(Histology.ADENOMA, None)  # Its older name, or its dysplasia.
         is_bare = not named or (
@@ -186,6 +189,18 @@ class Evidence:
         if worst.histology is not Histology.CARCINOMA:
             worst.doubt = self._doubt or worst.doubt
         return [worst, *(other for other in others if _is_separate(other, worst))]
+
+
+def _is_invaded(depth: Cue, statement: Statement) -> bool:
+    words = statement.stems[max(0, depth.first - 3) : depth.stop]
+    is_deep = depth.value == "deep" and depth.assertion is Assertion.PRESENT
+    return is_deep and any(stem.startswith("inva") for stem in words)
+
+
+def _affirmed_stems(statement: Statement) -> list[str]:
+    others = [cue for cue in statement.cues if cue.assertion is not Assertion.PRESENT]
+    hidden = {at for cue in others for at in range(cue.first, cue.stop)}
+    return [stem for at, stem in enumerate(statement.stems) if at not in hidden]
 
 
 def _names_the_origin(organ: Cue, statement: Statement) -> bool:

@@ -8,6 +8,7 @@ from annotator.domain.colorectal import Quote
 from annotator.domain.colorectal_rules import ELSEWHERE, UNRECOGNISED
 from annotator.domain.text import SectionKind
 from annotator.suggesting.colorectal.advice import is_teaching, reports_a_finding
+from annotator.suggesting.colorectal.columns import PLACE_KEYS
 from annotator.suggesting.colorectal.diagnoses import Diagnosis, Evidence
 from annotator.suggesting.colorectal.jar_sizes import Source, size_source
 from annotator.suggesting.colorectal.lengths import Length
@@ -125,7 +126,9 @@ class _Reader:
         elif labels:
             self._current = [self._labelled(labels[0], places)]
         elif places:
-            self._current = [self._placed(places, statement)]
+            self._current = [jar := self._placed(places, statement)]
+            if jar.place.is_region and not places[0].is_region:  # A colectomy's tumour site.
+                jar.places = [places[0], *jar.places]
         elif not self._current or (
             names_colon and self._current[0].place.elsewhere and opens_with_colon(statement)
         ):
@@ -185,6 +188,8 @@ class _Reader:
             may_be_there = current.label or not place.elsewhere
             if not current.places and may_be_there and (is_open or len(self.jars) == 1):
                 current.places = places
+                return current
+            if is_open and current.place.is_region and _locates_the_tumour(statement):
                 return current
             starts_another = is_title and current.evidence.has_result and not self._amending
             if is_open and current.agreement(place) >= 3 and not starts_another:
@@ -250,6 +255,10 @@ class _Reader:
 def _may_be_the_colons(jar: Jar) -> bool:
     evidence = jar.evidence
     return evidence.has_cancer and not evidence.foreign and (evidence.has_spread or jar.in_passing)
+
+
+def _locates_the_tumour(statement: Statement) -> bool:
+    return statement.stems[0] == "tumor" and bool(PLACE_KEYS & set(statement.stems[1:2]))
 
 
 def _is_microscopic(statement: Statement) -> bool:

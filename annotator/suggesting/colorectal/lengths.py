@@ -99,6 +99,8 @@ def _role(length: Length, measurement: Measurement, stems: list[str], cues: list
             or after[0] in ("long", "segment", "length")
         )
         return Role.OTHER if is_extent else Role.DISTANCE
+    if any(cue.value == "rest" and 0 <= length.first - cue.stop < 9 for cue in cues):
+        return Role.OTHER  # "Additional dimensions", of the lesion measured just before.
     nouns = [cue for cue in cues if cue.kind in (Kind.THING, Kind.LESION, Kind.HISTOLOGY)]
     following = next((cue for cue in nouns if cue.first >= length.stop), None)
     if following and following.value == "tool":
@@ -121,6 +123,8 @@ def _role(length: Length, measurement: Measurement, stems: list[str], cues: list
     is_other = before[-1] in _NOT_A_SIZE_AFTER and not is_excused
     if is_threshold or is_away or is_unlikely or is_other:
         return Role.OTHER
+    if before[-1] in ("at", "be") and _ESTIMATES & set(stems[: length.first]):
+        nouns = [cue for cue in nouns if cue.value != "tool"]  # "Sized against the snare at 11 mm".
     nearest = min(nouns, key=lambda cue: gap(length, cue, stems), default=None)
     is_a_thing = nearest and nearest.kind is Kind.THING and gap(length, nearest, stems) < 5
     return Role.OTHER if is_a_thing else Role.UNTAGGED

@@ -1,7 +1,7 @@
 """Which of the sizes in a sentence goes with which of its places."""
 
 from annotator.suggesting.colorectal.lengths import Length
-from annotator.suggesting.colorectal.places import PlaceMention
+from annotator.suggesting.colorectal.places import PlaceMention, agreement
 from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.terms import Cue
 
@@ -22,16 +22,24 @@ def paired(
     if len(sizes) == len(places):
         return list(zip(sizes, places))
 
+    places_lead = places[0].first < sizes[0].first
+
     def gap(size: Length, mention: PlaceMention) -> int:
-        if mention.first >= size.stop:
-            return apart(stems, size.stop, mention.first)
-        return apart(stems, mention.stop, size.first) + 2 * (places[0].first > sizes[0].first)
+        if mention.first < size.stop:
+            return apart(stems, mention.stop, size.first) + 2 * (not places_lead)
+        is_next_item = places_lead and bool({",", ")"} & set(stems[size.stop : mention.first]))
+        return apart(stems, size.stop, mention.first) + 12 * is_next_item
 
     pairs: list[tuple[Length | None, PlaceMention | None]] = []
     for size in sizes:
         pairs.append((size, min(places, key=lambda mention: gap(size, mention))))
     for mention in places:
-        if not any(mention is taken for _, taken in pairs):
+        # "The left colon" before its segments names no further lesion.
+        taken = [other for _, other in pairs if other]
+        is_summed_up = mention.place.is_region and any(
+            agreement(mention.place, other.place) >= 3 for other in taken
+        )
+        if not (is_summed_up or any(mention is other for other in taken)):
             nearest = min(sizes, key=lambda size: gap(size, mention))
             low, high = sorted((nearest.first, mention.first))
             has_own_noun = len(nouns) > len(sizes) or "one" in stems[low:high]

@@ -39,7 +39,7 @@ def past_stretches(
         stretches.append((first, min((turn for turn in turns if turn > at), default=len(stems))))
     for cue in cues:
         if cue.kind is Kind.PAST and cue.value == "clause":
-            commas = (at for at in range(cue.stop, len(stems)) if stems[at] == ",")
+            commas = (at for at in range(cue.stop, len(stems)) if stems[at] in (",", "but"))
             stretches.append((cue.first, next(commas, len(stems))))
         elif cue.kind is Kind.PAST and not cue.value and not _is_seen_again(cue, stems, cues):
             # In "site of the previous polyp there was a 6 mm polyp", the past is one noun phrase.

@@ -37,6 +37,10 @@ class Place(Struct, frozen=True):
         distance = f"{self.cm:g} cm" if self.cm else ""
         return " at ".join(part for part in (self.segment, distance) if part)
 
+    @property
+    def is_region(self) -> bool:
+        return self.segment in ("right colon", "left colon")
+
     def filled_from(self, other: "Place") -> "Place":
         return Place(self.segment or other.segment, self.cm or other.cm, self.elsewhere)
 
@@ -90,9 +94,7 @@ def places_in(statement: Statement) -> list[PlaceMention]:
     for mention in sorted(found, key=lambda mention: mention.first):
         last = mentions[-1] if mentions else None
         if last and _are_one(last, mention, statement):
-            is_region = (
-                last.place.segment in ("right colon", "left colon") and mention.place.segment
-            )
+            is_region = last.place.is_region and mention.place.segment
             one, other = (mention, last) if is_region else (last, mention)
             last.place, last.stop = one.place.filled_from(other.place), mention.stop
         else:

@@ -25,6 +25,10 @@ def distinct_sightings(sightings: list[Sighting]) -> list[Sighting]:
         if sighting.mm and not first.mm:
             first.mm, first.doubt = sighting.mm, sighting.doubt
             first.evidence += sighting.evidence
+    # What a colonoscopy's own history adds to findings that are all measured is an older lesion.
+    first_hand = [sighting for sighting in kept if not sighting.second_hand]
+    measured = {s.report for s in first_hand} - {s.report for s in first_hand if not s.mm}
+    kept = [s for s in kept if s.labels or not (s.second_hand and s.report in measured)]
     position = {id(sighting): at for at, sighting in enumerate(sightings)}
     return sorted(kept, key=lambda sighting: position[id(sighting)])
 

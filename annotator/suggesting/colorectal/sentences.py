@@ -48,7 +48,8 @@ _NEW_ITEM = re.compile(r"[-•*>#]|[A-Za-z][\w /()-]{1,28}:")
 
 def sentence_starts(text: str, forced: Iterable[int]) -> list[int]:
     forced = (start for start in forced if not _is_within_a_sentence(text, start))
-    starts = {0, *forced, *_line_starts(text), *(m.start() for m in _INLINE_LABEL.finditer(text))}
+    inline = (m.start() for m in _INLINE_LABEL.finditer(text) if not _closes_a_bracket(text, m))
+    starts = {0, *forced, *_line_starts(text), *inline}
     stops = list(_FULL_STOP.finditer(text))
     lower_case_style = 2 * sum(text[stop.end()].islower() for stop in stops) > len(stops)
     for stop in stops:
@@ -69,6 +70,12 @@ def sentence_starts(text: str, forced: Iterable[int]) -> list[int]:
             continue  # A label belongs to the sentence after it.
         kept += [*range(kept[-1] + _LONGEST, start, _LONGEST), start]
     return kept[:-1]
+
+
+def _closes_a_bracket(text: str, label: re.Match[str]) -> bool:
+    """The "1)" of "(jar 1) and" starts no list item."""
+    before = text[max(0, label.start() - 60) : label.start()]
+    return ")" in label[0] and "(" not in label[0] and before.rfind("(") > before.rfind(")")
 
 
 def _is_within_a_sentence(text: str, start: int) -> bool:

@@ -24,6 +24,7 @@ _COUNTS = {
 _ANOTHER = frozenset(
     {"another", "second", "third", "fourth", "additional", "further", "other", "also"}
 )
+_BY_SIZE = {"smaller": 1, "smallest": 1, "larger": -1, "largest": -1, "bigger": -1}
 _BENIGN = ("OTHER", "benign")
 _NUMBERED = re.compile(
     r"\W{0,3}(?:polyp|lesion|finding)s? ?(?:group|no\.?)? ?#? ?(?:\d|[A-H]\b)", re.I
@@ -45,6 +46,7 @@ class Sighting:
     lost: bool = False  # No tissue went to the laboratory.
     second_hand: bool = False  # From a request form or an indication: good only for its size.
     in_summary: bool = False
+    possible: bool = False  # As a radiologist says; another examination can refute it.
     spread: bool = False  # Its size is that of the largest of a group in several places.
     doubt: str = ""
     evidence: list[Quote] = field(default_factory=list)
@@ -67,6 +69,7 @@ class _Reader:
         self.sightings: list[Sighting] = []
         self._last: list[Sighting] = []  # What "it" and "the polyps" refer to.
         self._heading = Place()  # The place that the report is going through.
+        self._is_keyed = False  # The heading is a form's "Site:", which the next one replaces.
         self._in_upper_gut = False
         self._in_summary = False
 
@@ -75,7 +78,7 @@ class _Reader:
             self._last, self._heading = [], Place()
         if statement.stems[0] in ("finding", "description"):
             self._in_summary = False
-        if any(cue.first < 3 for cue in statement.all(Kind.SUMMARY)) and not statement.labels:
+        if _opens_a_summary(statement):
             self._in_summary = True
             self._last, self._heading, self._in_upper_gut = [], Place(), False
         if statement.by_pathologist and statement.section is not SectionKind.HISTORY:
@@ -97,6 +100,7 @@ class _Reader:
         elif places:
             is_heading = not statement.all(Kind.BENIGN, Kind.THING, Kind.DENIAL, Kind.ORGAN)
             self._heading = places[-1].place if is_heading else Place()
+            self._is_keyed = is_heading and bool(PLACE_KEYS & set(statement.stems[:3]))
             self._last = self._last if statement.all(Kind.THING) else []
         for sighting in self._last if statement.all(Kind.LOST) else ():
             sighting.lost = len(self._last) == 1 or not sizes or sighting is self._last[-1]
@@ -116,8 +120,9 @@ class _Reader:
         if named and not nouns:
             return []
         goes_on = statement.all(Kind.POINTER) or len(statement.stems) < 6
+        is_field = self._heading and len(statement.stems) < 7  # "Site: cecum", then "Size: 6 mm".
         wants_one = self._last and goes_on and (self._last[-1].mm is None or places)
-        wants_one = wants_one or (not self._last and statement.stems[0] == "it")
+        wants_one = wants_one or (not self._last and (statement.stems[0] == "it" or is_field))
         is_row = places and (statement.is_row or statement.all(Kind.SEEN))
         roles = (Role.SIZE, Role.UNTAGGED) if nouns or wants_one or is_row else (Role.SIZE,)
         sizes = [
@@ -168,8 +173,10 @@ class _Reader:
             for sighting in self._last:
                 _set_size(sighting, max(sizes, key=lambda size: size.mm), statement)
                 sighting.spread = len(self._last) > 1
+        if len(self._last) == 1 and sizes and (statement.labels or "first" in statement.stems[:3]):
+            self._last[0].count = 1  # The rest of the group are described after it.
         labels = tuple(label for _, found in statement.mentioned_labels() for label in found)
-        for at, sighting in enumerate(self._last):
+        for at, sighting in enumerate(_in_order_named(self._last, statement)):
             if places and not sighting.has_own_place:
                 mention = places[at if len(places) == len(self._last) else 0]
                 sighting.place, sighting.has_own_place = mention.place, True
@@ -203,11 +210,13 @@ class _Reader:
             sighting = Sighting(statement.report, mention.place if mention else inherited)
             sighting.second_hand = statement.section is SectionKind.HISTORY
             sighting.in_summary, sighting.has_own_place = self._in_summary, bool(mention)
+            sighting.has_own_place |= self._is_keyed and bool(self._heading)
             at = size.first if size else mention.first if mention else 0
             if noun := min(
                 nouns, key=lambda cue: apart(statement.stems, at, cue.first), default=None
             ):
                 sighting.noun = _noun_kind(noun, nouns, len(sizes))
+                sighting.possible = any(h.first < noun.first for h in statement.all(Kind.HEDGE))
                 sighting.evidence.append(statement.quote(noun))
                 sighting.count = _count(statement, noun) if len(pairs) == 1 else 1
             if size:
@@ -218,13 +227,30 @@ class _Reader:
         return found
 
 
+def _opens_a_summary(statement: Statement) -> bool:
+    is_field = statement.mentioned_labels() and not statement.all(Kind.SITE, Kind.LESION)
+    is_headed = any(cue.first < 3 for cue in statement.all(Kind.SUMMARY))
+    return is_headed and not (statement.labels or is_field)  # A form's "Specimen: jar 1".
+
+
 def _nouns(statement: Statement) -> list[Cue]:
     """A "possible polyp" that was measured was seen."""
     doubted = [cue for cue in statement.all(Kind.LESION) if cue.assertion is Assertion.HEDGED]
     measured = [
         cue for cue in doubted if any(n.stop < cue.first for n in statement.measured(Role.SIZE))
     ]
-    return statement.present(Kind.LESION, Kind.HISTOLOGY) or measured
+    nouns = statement.present(Kind.LESION, Kind.HISTOLOGY) or measured
+    if any(not cue.value for cue in statement.all(Kind.THING)):  # "Flat lesions: an angioectasia".
+        return [c for c in nouns if c.value != "vague" or statement.stems[c.stop :][:1] != [":"]]
+    return nouns
+
+
+def _in_order_named(sightings: list[Sighting], statement: Statement) -> list[Sighting]:
+    """As in "the larger went into jar 1 and the smaller into jar 2"."""
+    first = next((stem for stem in statement.stems if stem in _BY_SIZE), None)
+    if first is None:
+        return sightings
+    return sorted(sightings, key=lambda sighting: _BY_SIZE[first] * (sighting.mm or 0))
 
 
 def _noun_kind(noun: Cue, nouns: list[Cue], sizes: int) -> str:

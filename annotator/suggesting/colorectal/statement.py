@@ -35,7 +35,8 @@ class Statement:
         return [length for length in self.lengths if length.role is role]
 
     def is_plural(self, cue: Cue) -> bool:
-        return self.text[cue.end - self.start - 1 : cue.end - self.start] in ("s", "S")
+        word = self.text[cue.start - self.start : cue.end - self.start].lower()
+        return word.endswith("s") and not word.endswith(("us", "is"))
 
     def cue_at(self, token: int, kind: Kind) -> Cue:
         return Cue(kind, "", token, token + 1, *self.spans[token])

@@ -12,7 +12,8 @@ from annotator.suggesting.colorectal.lengths import read_lengths
 from annotator.suggesting.colorectal.past import latest_year
 from annotator.suggesting.colorectal.sentences import LABEL, labels_in, sentence_starts
 from annotator.suggesting.colorectal.statement import Statement
-from annotator.suggesting.colorectal.terms import Assertion, Kind, Tokens, find_cues
+from annotator.suggesting.colorectal.terms import Assertion, Kind, find_cues
+from annotator.suggesting.colorectal.tokens import Tokens
 from annotator.suggesting.measurements import find_measurements
 
 _NAMING_A_SPECIMEN = (Kind.SITE, Kind.COLON, Kind.ORGAN, Kind.LESION, Kind.HISTOLOGY)
@@ -34,7 +35,8 @@ def read_statements(
         if first == stop:
             continue
         # A full stop that ends no sentence would break a phrase.
-        kept = [at for at in range(first, stop) if tokens.stems[at] != "." or at == stop - 1]
+        ends = None if tokens.stems[first:stop][-2:] == [":", "."] else stop - 1
+        kept = [at for at in range(first, stop) if tokens.stems[at] != "." or at == ends]
         stems = [tokens.stems[at] for at in kept]
         spans = [(tokens.starts[at], tokens.ends[at]) for at in kept]
         cues = find_cues(stems, spans)

@@ -14,7 +14,7 @@ from annotator.suggesting.colorectal.repeats import distinct_jars, distinct_sigh
 from annotator.suggesting.colorectal.sightings import UNTAGGED, Sighting, read_sightings
 from annotator.suggesting.colorectal.statement import Statement
 from annotator.suggesting.colorectal.statements import read_statements
-from annotator.suggesting.colorectal.terms import Kind
+from annotator.suggesting.colorectal.terms import Assertion, Kind
 from annotator.suggesting.colorectal.voices import assign_voices
 
 
@@ -25,6 +25,7 @@ def lesion_table(
     sightings: list[Sighting] = []
     jars: list[Jar] = []
     has_results = False
+    found_nothing: set[int] = set()
     for number, report in enumerate(reports):
         statements = read_statements(number, *report)
         correct_asides(statements)
@@ -32,8 +33,17 @@ def lesion_table(
         sightings += read_sightings(statements)
         jars += read_jars(statements)
         has_results |= any(map(_may_be_a_result, statements))
+        found_nothing |= {number} if any(map(_denies_a_lesion, statements)) else set()
+    found_nothing -= {seen.report for seen in sightings if not seen.second_hand}
+    for seen in sightings:
+        seen.second_hand |= seen.possible and bool(found_nothing)
     links = link(distinct_sightings(sightings), distinct_jars(jars))
     return tuple(row for found in links for row in _rows(found, has_results))
+
+
+def _denies_a_lesion(statement: Statement) -> bool:
+    denied = any(cue.assertion is Assertion.DENIED for cue in statement.all(Kind.LESION))
+    return denied and not statement.by_pathologist
 
 
 def _may_be_a_result(statement: Statement) -> bool:

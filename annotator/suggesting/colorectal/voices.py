@@ -14,6 +14,7 @@ from annotator.suggesting.colorectal.terms import Assertion, Cue, Kind
 
 _SPECIMEN_TITLE = re.compile(r", [\w ]{0,20}(?:biops\w+|ectom\w+|resection|excision) ?:", re.I)
 _BEFORE_A_NAME = frozenset({"a", "an", "benign", "both", "all", "also", "small", "simple"})
+_POLYPS = frozenset({"polyp", "larger", "largest", "smaller", "smallest"})
 _CHANGE_AT_SECTION = 1.5
 _CHANGE_WITHIN = 2.5
 _LABORATORY_SECTIONS = (SectionKind.GROSS, SectionKind.MICROSCOPIC, SectionKind.SYNOPTIC)
@@ -48,7 +49,7 @@ def quotes_a_result(statement: Statement) -> bool:
     if quoting:
         return True
     lead_in = [stem for stem in statement.stems[: found[0].first] if stem not in _BEFORE_A_NAME]
-    is_named = lead_in[-1:] in (["was"], ["were"]) and "polyp" in lead_in
+    is_named = lead_in[-1:] in (["was"], ["were"]) and bool(_POLYPS & set(lead_in))
     return is_named and not statement.all(Kind.GUESS)
 
 

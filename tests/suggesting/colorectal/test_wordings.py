@@ -6,8 +6,10 @@ import pytest
 
 from annotator.domain import colorectal_rules as rules
 from annotator.domain.colorectal import Status
+from annotator.domain.sizes import Size
 from annotator.domain.text import Section, SectionKind
 from annotator.suggesting.colorectal import lesion_table
+from annotator.suggesting.measurements import find_measurements
 from annotator.suggesting.sections import find_sections
 
 POLYP = "Colonoscopy\nFindings: A 6 mm polyp in the sigmoid colon was removed with a snare."
@@ -65,7 +67,8 @@ def test_a_denial_runs_over_a_page_break():
 
 
 @pytest.mark.parametrize(
-    "damaged", ["Tubular adenorna", "Aclenomato us po1yp", "Tubluar adenmoa", "adenornatouspolyp"]
+    "damaged",
+    ["Tubular adenorna", "Aclenomato us po1yp", "Tubluar adenmoa", "adenornatouspolyp", "adenoina"],
 )
 def test_a_damaged_diagnosis_is_mended(damaged):
     assert status(POLYP, TITLE + damaged).code is Status.NAA
@@ -107,6 +110,13 @@ def test_an_unsure_reading_says_so(diagnosis, doubt):
     found = status(POLYP, TITLE + diagnosis)
     assert any(doubt in said for said in found.doubts)
     assert found.confidence < status(POLYP, TITLE + "Tubular adenoma.").confidence
+
+
+@pytest.mark.parametrize("heading", ["Colonoscopy\nFindings:", "SYNOPTIC REPORT\nAdenocarcinoma"])
+def test_additional_dimensions_are_no_second_lesion(heading):
+    text = f"{heading}\nTumor site: Cecum\nTumor size: 4.5 cm\nAdditional dimensions: 3 x 1.2 cm"
+    tagged = [Size(m.start, m.end, m.mm) for m in find_measurements(text)]
+    assert [row.mm for row in lesion_table([(text, find_sections(text), tagged)])] == [45]
 
 
 def test_waiting_is_in_doubt_only_when_a_result_is_on_record():
