@@ -15,7 +15,7 @@ from annotator.domain.review import Origin, Part
 from annotator.domain.worklist import Query, State
 from annotator.store import blind, claims, readings, signing, tables
 from annotator.store.answers import NONE, REPORTABLE, TUMOURS, answers
-from annotator.store.derived import is_plain
+from annotator.store.derived import is_plain, vocabulary_of
 from annotator.store.records import load_reports
 from annotator.store.search import matching
 from annotator.store.transaction import Transaction, chunks, read_only
@@ -32,7 +32,7 @@ def preview(
     sure = _sure_enough(tx, threshold, reportable, query)
     eligible = [row for row in sure if row.plain]
     versions = {row.model_version for row in eligible}
-    right, missed = [], []
+    right, missed, local = [], [], vocabulary_of(tx)
     for report in blind.sample(tx):
         coded, suggestion = report.blind_decisions(Part.CODES), report.suggestion
         # Two coders who disagree give no answer until the report is adjudicated.
@@ -42,7 +42,7 @@ def preview(
         if versions and suggestion.model_version not in versions:
             continue
         accepted = suggestion.reportable == reportable and suggestion.confidence >= threshold
-        accepted = accepted and is_plain(report, suggestion)
+        accepted = accepted and is_plain(report, suggestion, local)
         if accepted:
             ours, theirs = answers(report.suggested), answers(truth.labels)
             judged = [f for f in _JUDGED if f in theirs] if reportable else [REPORTABLE]

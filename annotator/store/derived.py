@@ -1,21 +1,28 @@
 """Keeps the worklist and the outcomes in step with whatever a transaction touched."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from typing import Any
 
 from sqlalchemy import select
 
 from annotator.domain.fields import Field
+from annotator.domain.identity import contradict
 from annotator.domain.labels import Labels
+from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.review import Origin, Part
 from annotator.domain.suggestion import Suggestion
 from annotator.domain.worklist import State
-from annotator.store import tables
+from annotator.store import settings, tables
 from annotator.store.answers import MEASURED, NONE, STATUS, answers
 from annotator.store.codec import from_json
 from annotator.store.records import load_patients
 from annotator.store.standing import STANDING, PatientRecord, ReportRecord
 from annotator.store.transaction import Transaction, Values, chunks
+from annotator.vocabulary.checks import warnings_for
+
+# Read only when it is needed: with PathCHART loaded it is large.
+Vocabulary = Callable[[], LocalVocabulary]
 
 
 def refresh(tx: Transaction) -> None:
@@ -31,12 +38,13 @@ def refresh(tx: Transaction) -> None:
         tx.patients.update(row[0] for row in tx.among(select(patient_id), key, touched))
     tx.lock_patients(tx.patients)
     _clear(tx, touched)
+    local = vocabulary_of(tx)
     for patient_ids in chunks(sorted(tx.patients), 500):
         patients = load_patients(tx, patient_ids)
         pairs_here = [(patient, report) for patient in patients for report in patient.all_reports]
         ids = {report.id for _, report in pairs_here}
         _clear(tx, ids - touched)
-        tx.insert(tables.worklist, [_worklist_row(*pair) for pair in pairs_here])
+        tx.insert(tables.worklist, [_worklist_row(*pair, local) for pair in pairs_here])
         tx.insert(tables.outcomes, [row for pair in pairs_here for row in _outcomes(*pair)])
         tx.reports |= ids
 
@@ -46,8 +54,9 @@ def _clear(tx: Transaction, report_ids: set[int]) -> None:
         tx.among(table.delete(), table.c.report_id, report_ids)
 
 
-def is_plain(report: ReportRecord, suggestion: Suggestion) -> bool:
+def is_plain(report: ReportRecord, suggestion: Suggestion, local: Vocabulary) -> bool:
     """Whether nothing about the report itself calls for a person."""
+    year = int(report.row.date[:4]) if report.row.date else None
     return not (
         len(suggestion.tumours) > 1
         or (suggestion.reportable and not suggestion.tumours)
@@ -55,10 +64,15 @@ def is_plain(report: ReportRecord, suggestion: Suggestion) -> bool:
         or suggestion.warnings
         or report.row.reading_doubtful
         or report.near_duplicates
+        or any(warnings_for(t.values, year, local()) for t in report.suggested.tumours or ())
     )
 
 
-def _worklist_row(patient: PatientRecord, report: ReportRecord) -> Values:
+def vocabulary_of(tx: Transaction) -> Vocabulary:
+    return cache(lambda: settings.vocabulary(tx))
+
+
+def _worklist_row(patient: PatientRecord, report: ReportRecord, local: Vocabulary) -> Values:
     row, labels, suggestion = report.row, report.labels, report.visible_suggestion
     tumours = [tumour.values for tumour in labels.tumours or ()] or [{}]
     codes, sizes = report.decisions.get(Part.CODES), report.decisions.get(Part.SIZES)
@@ -99,7 +113,11 @@ def _worklist_row(patient: PatientRecord, report: ReportRecord) -> Values:
         "labelled": state not in (State.FLAGGED, State.DELETED)
         and any(d.confirmed for d in signed),
         "plain": bool(
-            untouched and suggestion and not row.audited and is_plain(report, suggestion)
+            untouched
+            and suggestion
+            and not row.audited
+            and is_plain(report, suggestion, local)
+            and not any(contradict(report.identity, other.identity) for other in patient.reports)
         ),
         "refreshable": state is not State.DELETED and (untouched or not row.suggestion),
         "status_pending": bool(episode and episode.needs_suggestion),

@@ -1,7 +1,10 @@
 import pytest
 
+from annotator.domain.local_vocabulary import LocalVocabulary
+from annotator.domain.reading import Identity
+from annotator.domain.text import Section, SectionKind
 from annotator.domain.worklist import Query, State
-from annotator.store import blind, worklist
+from annotator.store import blind, settings, worklist
 from tests.filling import BREAST, codes, suggestion_for
 from tests.ui.driving import listed, notices
 from tests.ui.forms import calm, confirm_as, fill_in, keys, push, run, words
@@ -83,3 +86,28 @@ def test_a_batch_is_assigned_and_given_back(window, add):
     fill_in(window, To="Anyone")
     push(window, "Assign")
     assert window.workspace.run(worklist.ids, Query(assigned_to="second")) == ids[1:3]
+
+
+def test_whatever_the_desk_would_warn_of_is_left_out(window, add, add_report):
+    [plain] = add(1, 0.99)
+    add(1, 0.99, tumours=suggestion_for(BREAST, confidence=0.99).tumours * 2)
+    add(1, 0.99, sections=(Section(0, len(BREAST), SectionKind.DIAGNOSIS, addendum=True),))
+    add(1, 0.99, laterality="0")
+    add(1, 0.99, histology="9440/3")
+    for name in ("Rowan Ash", "Marta Quill"):
+        sure = suggestion_for(BREAST, confidence=0.99)
+        add_report(BREAST, sure, identity=Identity(name), patient="A")
+    assert "Left out: 6 more" in words(run(window, "bulk_accept"))
+    fill_in(window, Leave_for_review=0)
+    push(window, "Accept")
+    keys(window, "Ctrl+.")
+    assert counts(window) == (1, 6) and window.review.view.id == plain
+    assert window.desk.header.state.text() == "Machine-accepted"
+    assert "No person has reviewed it" in window.desk.codes.standing.text()
+
+
+def test_a_pair_that_the_loaded_pathchart_rules_out_is_left_out(window, add):
+    table = LocalVocabulary(site_histologies={"C50.4": {"8500/3": "impossible"}})
+    window.workspace.run(settings.set_vocabulary, table)
+    add(1, 0.99), add(1, 0.99, site="C50.1")
+    assert run(window, "bulk_accept").eligible.figure.text() == "1 report"
