@@ -127,6 +127,7 @@ def use_theme(choice: str, window: "MainWindow") -> None:
 
 
 FILE, EDIT, REPORT, VIEW, HELP = Menu.FILE, Menu.EDIT, Menu.REPORT, Menu.VIEW, Menu.HELP
+JUMP = Menu.JUMP
 
 # fmt: off
 COMMANDS = (
@@ -147,7 +148,7 @@ COMMANDS = (
     Command("undo", EDIT, 10, "Undo", lambda w: w.review.undo(), ("Ctrl+Z",), "undo"),
     Command("redo", EDIT, 10, "Redo", lambda w: w.review.undo(redo=True),
             ("Ctrl+Y", "Ctrl+Shift+Z"), "redo"),
-    Command("next_doubt", Menu.JUMP, 5, "Next doubtful field", lambda w: w.desk.codes.next_doubt(),
+    Command("next_doubt", JUMP, 5, "Next doubtful field", lambda w: w.desk.codes.next_doubt(),
             ("Ctrl+Space",), "help-circle-outline", enabled=coding),
     Command("add_tumour", EDIT, 20, "Add a tumour", lambda w: w.desk.codes.add_tumour(),
             ("Ctrl+T",), "plus", enabled=coding),
@@ -183,7 +184,7 @@ COMMANDS = (
     Command("search", EDIT, 40, "Search all reports", partial(go_to_worklist, search=True),
             ("Ctrl+Shift+F",), enabled=at_desk),
 
-    *(Command(f"field_{field}", Menu.JUMP, 10, LONG_NAMES[field], partial(go_to_field, field),
+    *(Command(f"field_{field}", JUMP, 10, LONG_NAMES[field], partial(go_to_field, field),
               (key,), enabled=has_report)
       for field, key in KEYS.items()),
 
@@ -243,17 +244,17 @@ COMMANDS = (
     Command("shade", VIEW, 20, "Shade the words that the model weighed", report.shade,
             ("F7",), "gradient-horizontal",
             enabled=report_that(lambda view: not view.blind)),
-    Command("next_section", VIEW, 30, "Next diagnosis, synoptic or comment",
+    Command("next_section", JUMP, 30, "Next diagnosis, synoptic or comment",
             lambda w: w.desk.viewer.next_section(), ("Ctrl+J",), enabled=has_report),
-    Command("addendum", VIEW, 30, "Addendum", lambda w: w.desk.viewer.next_section(True),
+    Command("addendum", JUMP, 30, "Addendum", lambda w: w.desk.viewer.next_section(True),
             ("Ctrl+D",), enabled=has_report),
-    Command("scroll_down", VIEW, 30, "Scroll down", lambda w: w.desk.scroll_screen(1),
+    Command("scroll_down", JUMP, 30, "Scroll down", lambda w: w.desk.scroll_screen(1),
             ("PgDown",), enabled=has_report, repeats=True),
-    Command("scroll_up", VIEW, 30, "Scroll up", lambda w: w.desk.scroll_screen(-1),
+    Command("scroll_up", JUMP, 30, "Scroll up", lambda w: w.desk.scroll_screen(-1),
             ("PgUp",), enabled=has_report, repeats=True),
-    Command("next_page", VIEW, 30, "Next page", partial(turn_to_page, 1),
+    Command("next_page", JUMP, 30, "Next page", partial(turn_to_page, 1),
             ("Ctrl+PgDown",), enabled=has_report, repeats=True),
-    Command("previous_page", VIEW, 30, "Previous page", partial(turn_to_page, -1),
+    Command("previous_page", JUMP, 30, "Previous page", partial(turn_to_page, -1),
             ("Ctrl+PgUp",), enabled=has_report, repeats=True),
     Command("zoom_in", VIEW, 40, "Zoom in", partial(zoom, 1),
             ("Ctrl++", "Ctrl+="), "magnify-plus-outline", enabled=has_report, repeats=True),

@@ -40,6 +40,7 @@ from annotator.ui.widgets import (
     tooltip,
 )
 from annotator.ui.wording import one_line
+from annotator.ui.worklist.filters import signed_apart
 from annotator.ui.worklist.panel import WorklistPanel
 from annotator.workflows import editing
 from annotator.workflows.workspace import Workspace
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from annotator.ui.window import MainWindow
 
 WORKLIST_WIDTH, PANEL_WIDTH, PATIENT_WIDTH = 236, 420, 660
+SIZES_TO_CONFIRM, STATUSES_TO_CONFIRM = Query(sizes_confirmed=False), Query(status_confirmed=False)
 VIEWER_TOOLS = ("thumbnails", "zoom_out", "zoom_in", "fit_width", "rotate", "find")
 SELECTION_TOOLS = {
     "evidence": "Evidence",
@@ -123,11 +125,11 @@ class Desk(QWidget):
 
     def list_sizes(self) -> None:
         self.tabs.setCurrentWidget(self.sizes)
-        self._window.show_query(Query(sizes_confirmed=False))
+        self._window.show_query(SIZES_TO_CONFIRM)
 
     def list_statuses(self) -> None:
         self.tabs.setCurrentWidget(self.patient)
-        self._window.show_query(Query(status_confirmed=False))
+        self._window.show_query(STATUSES_TO_CONFIRM)
 
     def focus_work(self) -> None:
         if self._window.at_desk and not self._window.prompt:
@@ -316,10 +318,14 @@ class Desk(QWidget):
             left = [f"{counts[s]:,} {s}" for s in (State.FLAGGED, State.ADJUDICATE) if counts[s]]
             title = f"All reviewed, but for {' and '.join(left)}" if left else "All reviewed"
             text = "Drop more reports here, or export. Sizes and statuses are confirmed apart."
+        elif self.review.query in (SIZES_TO_CONFIRM, STATUSES_TO_CONFIRM):
+            title = f"No {signed_apart(self.review.query)} left to confirm"
+            text = "Reports that are imported later will wait here."
         else:
             title, text = "Nothing in this list", "Change the search or the filters."
         finished = title.startswith("All reviewed")
-        self.idle.picture.show_icon("check-all" if finished else "file-document-outline")
+        done = finished or title.endswith("left to confirm")
+        self.idle.picture.show_icon("check-all" if done else "file-document-outline")
         for other_work in self.idle.buttons[1:]:
             other_work.setVisible(finished)
         self.idle.title.setText(title)

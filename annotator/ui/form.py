@@ -12,7 +12,7 @@ from annotator.domain.progress import OnProgress, Progress
 from annotator.ui.job_bar import STEPS, Job
 from annotator.ui.notices import explain
 from annotator.ui.theme import GAP, MARGIN, Tone, colour
-from annotator.ui.widgets import STRETCH, Label, button, column, frame, named, row
+from annotator.ui.widgets import STRETCH, Label, button, column, field_label, frame, named, row
 from annotator.ui.wording import duration
 from annotator.workflows.workspace import Workspace
 
@@ -36,10 +36,7 @@ def fields(rows: Mapping[str, QWidget | QLayout]) -> QFormLayout:
     for name, field in rows.items():
         if isinstance(field, QWidget) and not name.startswith(" "):
             field.setAccessibleName(field.accessibleName() or name)
-        label = Label("" if name.startswith(" ") else name, "muted")
-        if label.text():
-            label.setFixedHeight(label.fontMetrics().height() + 13)  # Level with a field's text.
-        form.addRow(label, field)
+        form.addRow(field_label("" if name.startswith(" ") else name), field)
     return form
 
 

@@ -19,9 +19,10 @@ Sheet = dict[str, list[tuple[str, str]]]
 PANEL_KEYS: Sheet = {
     "On a field": [
         ("Arrows", "Move between fields"),
-        ("1 to 9", "Take that alternative"),
+        ("1 to 9, A to E", "Take that alternative"),
         ("0", "Back to the suggested code"),
         ("Type", "Find a code, or give a value"),
+        (".4", "That subsite of this organ"),
         ("Delete", "The report gives none"),
         ("Space", "Show the next evidence"),
     ],
@@ -36,7 +37,13 @@ PANEL_KEYS: Sheet = {
         ("+, -", "Which lesion it measures"),
     ],
 }
-COLUMNS = 4
+# What a coder needs first is on the left.
+COLUMNS = (
+    ("On a field", "Report", "In the worklist"),
+    ("Jump", "On a size"),
+    ("View", "File", "Help"),
+    ("Edit", "Lead", "Model", "Workspace"),
+)
 
 ABOUT = (
     "Suggests cancer registry codes from pathology reports. Suggestions can be wrong, and count "
@@ -55,10 +62,8 @@ def sheet_of(commands: Sequence[Command]) -> Sheet:
 
 
 def show_keys(window: "MainWindow") -> None:
-    columns: list[Sheet] = [{} for _ in range(COLUMNS)]
-    # The longest first, which leaves the columns level.
-    for title, lines in sorted(sheet_of(window.commands).items(), key=lambda part: -len(part[1])):
-        min(columns, key=lambda sheet: sum(len(keys) + 2 for keys in sheet.values()))[title] = lines
+    parts = sheet_of(window.commands)
+    columns = [{title: parts[title] for title in titles} for titles in COLUMNS]
     content = row(*(column(_grid(sheet), STRETCH) for sheet in columns), gap=22, margin=16)
     area = scrolling(content)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
@@ -74,6 +79,8 @@ def show_about(window: "MainWindow") -> None:
 def _grid(sheet: Sheet) -> QGridLayout:
     grid = QGridLayout()
     grid.setVerticalSpacing(3)
+    grid.setHorizontalSpacing(10)
+    grid.setColumnStretch(1, 1)
     for title, lines in sheet.items():
         heading = Label(title, "strong")
         heading.setContentsMargins(0, 10 if grid.count() else 0, 0, 2)

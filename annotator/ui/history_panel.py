@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
@@ -19,7 +20,7 @@ from annotator.ui.widgets import STRETCH, Label, column, empty, frame, named, ro
 from annotator.ui.wording import counted, local_time, one_line, sentence
 
 MOST_SHOWN = 60
-OTHER_NAMES = {"crc_status": "Colorectal status"}
+NAMED: dict[str, str] = {**NAMES, "crc_status": "Colorectal status", Field.TUMOR_SIZE: "Size in mm"}
 _OFFSETS = re.compile(r" at (\d+)-(\d+)(?=,| →| \(|$)")
 
 
@@ -55,12 +56,23 @@ class HistoryPanel(Panel):
             # Offsets from before a split, a merge or a new reading are not of this text.
             text = "" if any(change.field == "reading" for change in entry.changes) else text
             lines[:] = [_OFFSETS.sub(partial(_quoted, text), line) for line in lines]
+        # Stepping through ten sizes is one piece of work, not ten.
+        told = [list(alike)[-1] for _, alike in groupby(told, _run_of_checks)]
         self.cards = [_card(entry, lines) for entry, lines in reversed(told[-MOST_SHOWN:])]
         for card in self.cards:
             self._column.addWidget(card)
         if earlier := told[:-MOST_SHOWN]:
             text = f"The exported audit trail has {counted(len(earlier), 'earlier step')}."
             self._column.addWidget(Label(text, "caption", wrap=True))
+
+
+def _is_check(entry: HistoryEntry, lines: list[str]) -> bool:
+    return entry.action == "Edit" and not lines
+
+
+def _run_of_checks(step: tuple[HistoryEntry, list[str]]) -> object:
+    entry = step[0]
+    return (entry.coder, entry.undone) if _is_check(*step) else id(entry)
 
 
 def _quoted(text: str, offsets: re.Match[str]) -> str:
@@ -70,8 +82,8 @@ def _quoted(text: str, offsets: re.Match[str]) -> str:
 
 def _card(entry: HistoryEntry, lines: list[str]) -> QFrame:
     title = sentence(entry.action) + " (undone)" * entry.undone
-    if entry.action == "Edit" and not lines:
-        lines = ["No value changed: evidence was marked, or a size was checked."]
+    if _is_check(entry, lines):
+        lines = ["Checked sizes or marked evidence. No value changed."]
     who = f"{entry.coder}, {local_time(entry.at)}"
     heading = row(
         Label(title, "muted" if entry.undone else "strong"), STRETCH, Label(who, "caption")
@@ -92,7 +104,9 @@ def _lines(entry: HistoryEntry, standing: dict[str, str]) -> Iterator[str]:
         if entry.action.startswith("Confirm") and not entry.undone:
             standing[change.field] = change.after
         if change.suggested == change.after != "":
-            as_suggested += [f"{_name(change.field)} {change.after}"] * (change.after != NONE)
+            name = _name(change.field)
+            said = change.after if change.after.startswith(name) else f"{name} {change.after}"
+            as_suggested += [said] * (change.after != NONE)
         elif change.suggested:
             yield f"{_name(change.field)}: {change.after or NONE} (suggested: {change.suggested})"
         elif not change.after and change.field in standing:
@@ -116,5 +130,5 @@ def _difference(change: FieldChange) -> str:
 def _name(key: str) -> str:
     """A second tumour's fields are named as in "site 2"."""
     field, _, number = key.partition(" ")
-    name = NAMES[Field(field)] if field in NAMES else OTHER_NAMES.get(field, sentence(field))
+    name = NAMED.get(field, sentence(field))
     return f"{name} of tumour {number}" if number.isdigit() else f"{name} {number}".strip()

@@ -106,7 +106,11 @@ class Page(QWidget):
             return
         if face is not self._content:
             self._faces.addWidget(face)
+        had_focus = self.hasFocus() or bool(old and old.isAncestorOf(self.focusWidget() or self))
         self._faces.setCurrentWidget(face)
+        if had_focus:
+            offers = face.buttons if isinstance(face, EmptyState) else []
+            (offers[0] if offers else self).setFocus()
         if old and old is not self._content:
             self._faces.removeWidget(old)
             old.deleteLater()

@@ -1,7 +1,7 @@
 """Helpers for the widgets and list rows that paint themselves."""
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
 from annotator.ui import theme
 
@@ -36,9 +36,10 @@ class Line:
 
     def text_before(self, text: str, tone: str, font: QFont, room: int) -> None:
         """Context that leads up to something, so that its start is what gives way."""
-        self._painter.setFont(font)
-        fitted = self._painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideLeft, room)
-        self.text(fitted, tone, font, gap=0)
+        self.text(whole_words(text, font, room, keep_end=True), tone, font, gap=0)
+
+    def text_after(self, text: str, tone: str, font: QFont) -> None:
+        self.text(whole_words(text, font, self.rest.width()), tone, font)
 
     def icon(self, name: str, tone: str, right: bool = False, size: int = 15) -> None:
         theme.icon(name, tone).paint(self._painter, self._square(size, right, 3))
@@ -63,6 +64,15 @@ class Line:
     def _square(self, size: int, right: bool, gap: int) -> QRect:
         place = self.take(size, right, gap)
         return QRect(place.left(), place.top() + (place.height() - size) // 2, size, size)
+
+
+def whole_words(text: str, font: QFont, room: int, keep_end: bool = False) -> str:
+    """Shortened at a space: half a word reads as another word, and "…2.5 cm" may be 12.5."""
+    width, words = QFontMetrics(font).horizontalAdvance, text.split(" ")
+    while words and width(text) >= room:
+        words.pop(0 if keep_end else -1)
+        text = " ".join(["…", *words] if keep_end else [*words, "…"])
+    return text
 
 
 def two_lines(painter: QPainter, rect: QRect) -> tuple[Line, Line]:

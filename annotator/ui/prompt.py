@@ -9,9 +9,8 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QGraphicsDropShadowEffect, QW
 from annotator.domain.errors import AnnotatorError
 from annotator.ui import theme
 from annotator.ui.theme import GAP, Tone
-from annotator.ui.widgets import STRETCH, Label, button, column, row
+from annotator.ui.widgets import ENTER_KEYS, STRETCH, Label, button, column, field_label, row
 
-ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 WIDTH = 404
 
 
@@ -68,7 +67,7 @@ class Prompt(Floating):
         for name, field in fields.items():
             field.setAccessibleName(field.accessibleName() or name)
             self.take_keys_of(field)
-            form.addRow(Label(name, "muted"), field) if name else form.addRow(field)
+            form.addRow(field_label(name), field) if name else form.addRow(field)
         self.text = Label(text, "muted", wrap=True)
         self.error = Label(tone=Tone.DANGER, wrap=True)
         go = button(verb, self.accept, "primary")

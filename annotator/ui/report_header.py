@@ -79,7 +79,9 @@ class ReportHeader(QFrame):
             "" if file_name(view.file) == self.name.text() else file_name(view.file),
         ]
         self.details.setText("  ·  ".join(filter(None, details)) or "No patient details were found")
-        self.state.say(sentence(view.state), STATE_LOOKS[view.state][1])
+        # Sizes and the status are signed apart, and may still be waiting.
+        state = "Codes confirmed" if view.state is State.CONFIRMED else sentence(view.state)
+        self.state.say(state, STATE_LOOKS[view.state][1])
 
     def _fold(self) -> None:
         self._unfolded = False

@@ -229,6 +229,8 @@ class Review(QObject):
             text = f"This report has just been changed elsewhere ({change.action})."
             self.notices.warn(text, [("Show the change", self._catch_up)], key="elsewhere")
             return
+        if view and self._is_last and change.reports - {view.id}:
+            self._look_ahead(view.id)  # An import may have brought the next one.
         concerned = view and (view.id in change.reports or view.patient_id in change.patients)
         if (not view or (concerned and not change.elsewhere)) and not self._news.isActive():
             self._news.start()
@@ -344,8 +346,12 @@ class Review(QObject):
             following = workspace.run(worklist.next_report, query, here, claim=False)
             return None if following is None else workspace.run(views.report, following)
 
+        def found(following: ReportView | None) -> None:
+            self._is_last = following is None
+            self.upcoming.emit(following)
+
         # A failure here costs only speed, and shows itself when the report is really opened.
-        self.background.run(fetch, self.upcoming.emit, lambda _: None, Lane.LISTS)
+        self.background.run(fetch, found, lambda _: None, Lane.LISTS)
 
     def _load_vocabulary(self) -> None:
         workspace, known = self.workspace, self.local if self.catalogue else None
@@ -381,6 +387,7 @@ class Review(QObject):
         self.catalogue = None
         self.search = None
         self._told_of_others = False
+        self._is_last = False
         self._ticket = 0
         self._moving = 0
         self._opened_at = time.monotonic()

@@ -28,8 +28,7 @@ from annotator.domain.oversight import Share
 from annotator.ui import theme
 from annotator.ui.codes.looks import NAMES
 from annotator.ui.painting import Line, box
-from annotator.ui.prompt import ENTER_KEYS
-from annotator.ui.widgets import tooltip
+from annotator.ui.widgets import ENTER_KEYS, tooltip
 from annotator.ui.wording import one_line, sentence
 
 Index = QModelIndex | QPersistentModelIndex

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -28,6 +28,7 @@ Offer = tuple[str, Callable[[], object]]
 """A button's title, and what it does."""
 
 STRETCH = None
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 Widget = TypeVar("Widget", bound=QWidget)
 
@@ -119,9 +120,19 @@ class IconLabel(QWidget):
             self._icon.paint(painter, self.rect())
 
 
+class _Button(QPushButton):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Qt gives Enter to a dialog's default button, even while the focus is on Cancel."""
+        plain = not event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
+        if not (plain and event.key() in ENTER_KEYS):
+            super().keyPressEvent(event)
+        elif not event.isAutoRepeat() and self.property("kind") != "danger":
+            self.click()
+
+
 def button(title: str, run: Callable[[], object], kind: str = "", icon: str = "") -> QPushButton:
     """`kind` is primary, danger or link."""
-    made = QPushButton(literal(title))
+    made = _Button(literal(title))
     made.setProperty("kind", kind)
     made.setAutoDefault(False)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -151,6 +162,14 @@ def action_button(action: QAction, titled: bool = False) -> QToolButton:
     made.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     if titled:
         made.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return made
+
+
+def field_label(name: str, kind: str = "muted") -> Label:
+    """Level with the text of the field beside it."""
+    made = Label(name, kind)
+    if name:
+        made.setFixedHeight(made.fontMetrics().height() + 12)
     return made
 
 
@@ -247,4 +266,5 @@ class EmptyState(QFrame):
         self.picture = IconLabel(icon, "disabled", 48)
         picture = row(STRETCH, self.picture, STRETCH)
         buttons = row(STRETCH, *self.buttons, STRETCH)
+        buttons.setContentsMargins(0, GAP, 0, 0)
         self.setLayout(column(STRETCH, picture, self.title, self.text, buttons, STRETCH, margin=24))

@@ -11,6 +11,7 @@ from annotator.domain.suggestion import Suggested, TumourSuggestion
 from annotator.domain.worklist import Query, State
 from annotator.store import worklist
 from annotator.ui.codes.slots import REPORTABILITY, Place
+from annotator.ui.painting import whole_words
 from annotator.workflows.workspace import Workspace
 from tests.filling import span_of
 from tests.ui.driving import (
@@ -308,13 +309,61 @@ def test_evidence_that_is_off_the_screen_is_quoted(desk):
     assert not elsewhere.passages
     press(desk, "PgDown", "PgDown")
     assert "measuring 1.8 cm in all" in elsewhere.accessibleName()
-    assert list(elsewhere.passages) == ["Histology", "Side", "Grade", "Size"]
+    assert [aside.lead for aside in elsewhere.passages] == ["Side", "Grade", "Size", "Histology"]
+
+
+def test_a_stage_and_a_node_count_off_the_screen_and_a_contradiction_are_quoted(
+    new_window, workspace, add_report
+):
+    text = f"{CASE}Axilla: 2 nodes, negative.\nStage pT1c, N0.\n"
+
+    def at(*phrases):
+        return tuple(span_of(text, phrase) for phrase in phrases)
+
+    fields = suggestion_of_case().tumours[0].fields | {
+        Field.HISTOLOGY: Suggested("8500/3", 0.95, at("ductal"), against=at("lobular carcinoma")),
+        Field.PT: Suggested("pT1c", 0.9, at("pT1c")),
+        Field.PN: Suggested("pN0", 0.9, at("N0")),
+        Field.NODES_EXAMINED: Suggested("3", 0.9, at("lumpectomy", "2 nodes")),
+    }
+    add_report(text, suggestion_of_case(tumours=(TumourSuggestion(fields),)))
+    asides = new_window(workspace).desk.codes.details.elsewhere.passages
+    assert [(aside.lead, aside.span.quote(text), aside.note) for aside in asides] == [
+        ("Histology", "lobular carcinoma", "against"),
+        ("Nodes", "2 nodes", "2/2"),
+        ("Stage", "pT1c, N0", ""),
+    ]
+
+
+def test_context_is_shortened_between_words(qapp):
+    font, text = qapp.font(), "a mass of 12.5 cm in all"
+    for room in range(0, 200, 5):
+        for keep_end in (True, False):
+            assert set(whole_words(text, font, room, keep_end).split()) <= {*text.split(), "…"}
+    assert whole_words(text, font, 500) == text
+
+
+def test_a_full_stop_and_a_digit_choose_another_part_of_the_organ(desk):
+    assert "Left breast, 2 o'clock: upper outer" in desk.codes.details.reason.text()
+    press(desk, ".", "2", "Return")
+    assert values(saved(desk))[Field.SITE] == "C50.2"
+
+
+def test_a_typed_size_that_the_report_gives_shows_where_it_came_from(desk):
+    press(desk, "Alt+Z", "4", "Return")
+    assert saved(desk).shown.tumours[0].evidence[Field.TUMOR_SIZE] == (span_of(CASE, "4 mm"),)
 
 
 def test_the_history_quotes_a_size_and_tells_of_another_source(desk):
     press(desk, "Ctrl+H", "Ctrl+2", "Delete", "Ctrl+4")
     size, source, _ = (card.accessibleName().splitlines()[2:] for card in desk.history.cards)
     assert (size, source) == (["Sizes: 18 mm (“1.8 cm”) → none"], ["Site source: not this report"])
+
+
+def test_a_run_of_accepted_sizes_is_one_step_of_the_history(desk):
+    press(desk, "Ctrl+2", "Return", "Return", "Ctrl+4")
+    checked, _ = (card.accessibleName() for card in desk.history.cards)
+    assert "No value changed" in checked
 
 
 def test_undo_works_when_the_window_opens_on_a_finished_list(desk, new_window):

@@ -11,7 +11,7 @@ from annotator.domain.review import Part
 from annotator.ui.viewer.marks import Style
 from annotator.workflows.workspace import Workspace
 from tests.filling import BREAST
-from tests.ui.driving import click, command, listed, notices, press, saved, settle, write
+from tests.ui.driving import banners, click, command, listed, notices, press, saved, settle, write
 
 LUNG = "FINAL DIAGNOSIS:\nRight lung, upper lobe, lobectomy:\nSquamous cell carcinoma, 3.2 cm.\n"
 
@@ -106,6 +106,12 @@ def test_a_scan_is_split_merged_read_again_and_shaded(window, inbox):
     finish(window)
     assert (len(listed(desk)), len(desk.review.view.reading.pages)) == (1, 2)
 
+    press(desk, "Ctrl+Z")
+    assert len(listed(desk)) == 2
+    press(desk, "Ctrl+Y")
+    finish(window)
+    assert len(listed(desk)) == 1
+
     desk.focus_work()
     while Part.CODES not in saved(desk).decisions:
         press(desk, "Ctrl+Shift+Return")
@@ -150,3 +156,23 @@ def test_a_page_is_split_at_words_that_were_found(window, inbox):
     assert site(desk) == "C50.4"
     press(desk, "Ctrl+Down")
     assert site(desk) == "C34.1" and desk.review.view.reading.pages[0].shared
+
+
+def test_the_identity_is_read_from_the_page_and_a_change_of_it_is_pointed_out(window, inbox):
+    heading = "Patient: Quill, Marta\nMRN: 4471902\nAccession: S26-1182\nCollected: 2026-02-16\n"
+    drop(window, pdf(inbox / "mixed.pdf", heading + BREAST, f"Patient: Reed, Tom\n{LUNG}"))
+    header = window.desk.header
+    assert header.name.text() == "Quill, Marta"
+    assert "Record 4471902  ·  S26-1182  ·  2026-02-16" in header.details.text()
+    assert "name changes on page 2" in banners(window.desk)
+    press(window, "Esc", "Ctrl+.")
+    assert window.desk.viewer.scan.page == 1
+
+
+def test_the_words_behind_a_status_are_shaded(window, inbox):
+    text = "FINAL DIAGNOSIS:\nAscending colon polyp, polypectomy:\nTubular adenoma, 12 mm.\n"
+    (inbox / "polyp.txt").write_text(text)
+    drop(window, inbox)
+    press(window, "Ctrl+3", "F7")
+    finish(window)
+    assert "towards status AA" in notices(window) and window.desk.viewer.has_overlay

@@ -1,11 +1,25 @@
 import pytest
+from msgspec.structs import replace
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 
 from annotator.domain.review import Part
 from annotator.domain.sizes import SizeKind
 from annotator.domain.worklist import State
-from annotator.ui.sizes.size_list import Verdict
+from annotator.ui.sizes.size_list import CROP_HEIGHT, Verdict
 from tests.filling import span_of
-from tests.ui.driving import CASE, drag_over, notices, press, saved, write
+from tests.ui.driving import (
+    CASE,
+    click,
+    drag_over,
+    notices,
+    press,
+    saved,
+    settle,
+    suggestion_of_case,
+    wait_until,
+    write,
+)
 
 
 @pytest.fixture(autouse=True)
@@ -78,3 +92,43 @@ def test_words_without_a_number_ask_for_the_value(desk):
     write("0.2 cm")
     press(desk, "Return")
     assert ("second focus", 2) in sizes(saved(desk))
+
+
+def test_a_size_is_added_by_dragging_over_the_text(desk):
+    press(desk, "F4")
+    span, text = span_of(CASE, "0.3 cm"), desk.viewer.text
+    desk.viewer.reveal(span)
+
+    def point(offset):
+        cursor = text.textCursor()
+        cursor.setPosition(offset)
+        return text.cursorRect(cursor).center()
+
+    start, end = point(span.start), point(span.end)
+    QTest.mousePress(text.viewport(), Qt.MouseButton.LeftButton, pos=start)
+    QTest.mouseMove(text.viewport(), end)
+    QTest.mouseRelease(text.viewport(), Qt.MouseButton.LeftButton, pos=end)
+    click(desk, "Add as size")
+    assert sizes(saved(desk))[-1] == ("0.3 cm", 3)
+
+
+def test_each_size_has_its_piece_of_the_scan_beside_it(desk):
+    rows = desk.sizes.list
+    rows.repaint()
+    wait_until(lambda: not desk.pictures.busy)
+    for at in range(2):
+        card = rows.visualRect(rows.model().index(at))
+        crop = card.adjusted(20, card.height() - CROP_HEIGHT, -20, -14)
+        image = rows.viewport().grab(crop).toImage()
+        pixels = (image.pixelColor(x, y) for x in range(crop.width()) for y in range(crop.height()))
+        assert sum(pixel.saturation() < 20 and pixel.lightness() < 150 for pixel in pixels) > 50
+
+
+def test_a_repaired_value_asks_for_a_look_until_it_is_accepted(desk, add_report):
+    first, _ = suggestion_of_case().sizes
+    repaired = replace(first, doubt="decimal point restored")
+    desk.review.open(add_report(CASE, suggestion_of_case(sizes=(repaired,))))
+    settle(desk.window())
+    assert "decimal point restored" in desk.sizes.list.currentIndex().data()
+    press(desk, "Return")
+    assert desk.sizes.list.currentIndex().data() == "18 mm, Whole, lesion 1, Accepted"

@@ -5,8 +5,10 @@ from msgspec.structs import replace
 from PySide6.QtCore import QMarginsF
 from PySide6.QtWidgets import QApplication
 
+from annotator.domain.fields import Field
 from annotator.domain.reading import Legibility
 from annotator.domain.review import Part
+from annotator.domain.suggestion import Suggested, TumourSuggestion
 from annotator.domain.text import Section, SectionKind, Span
 from annotator.ui.viewer.text_view import Offsets
 from annotator.workflows.editing import sections_to_show
@@ -116,6 +118,20 @@ def test_a_report_opens_on_its_finding_whatever_the_headings(
     sections = (Section(0, end, kind), Section(end, len(CASE), SectionKind.DIAGNOSIS))
     add_report(CASE, suggestion_of_case(sections=sections))
     assert new_window(workspace).desk.viewer.is_in_view(span_of(CASE, "Invasive ductal"))
+
+
+def test_a_report_opens_with_the_site_that_a_heading_has_cut_off(new_window, workspace, add_report):
+    text = CASE.replace("lumpectomy:\n", "lumpectomy:\n" + "Intact.\n" * 8)
+    histology = span_of(text, "Invasive ductal")
+    fields = {
+        Field.SITE: Suggested("C50.4", 0.99, (span_of(text, "2 o'clock"),)),
+        Field.HISTOLOGY: Suggested("8500/3", 0.99, (histology,)),
+    }
+    sections = (Section(histology.start, len(text), SectionKind.SYNOPTIC),)
+    tumours = (TumourSuggestion(fields),)
+    add_report(text, suggestion_for(text, sections=sections, tumours=tumours))
+    viewer = new_window(workspace).desk.viewer
+    assert all(viewer.is_in_view(found.evidence[0]) for found in fields.values())
 
 
 def test_an_addendum_is_pointed_out(new_window, workspace, add_report):

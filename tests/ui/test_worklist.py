@@ -127,6 +127,30 @@ def test_a_finished_list_leads_on_to_the_sizes(desk):
     click(desk.idle, "Go through sizes")
     press(desk, "Ctrl+Return")
     assert (desk.panel, listed(desk)) == (desk.sizes, ["lung.txt", "colon.txt"])
+    assert desk.worklist.clear_button.text() == "Sizes to confirm"
+    assert desk.worklist.tally.text() == "2 with sizes to confirm"
+    assert desk.header.state.text() == "Codes confirmed"
+    press(desk, "Ctrl+Return", "Ctrl+Return")
+    assert desk.idle.title.text() == "No sizes left to confirm"
+
+
+def test_the_status_filter_and_closing_the_filters(desk, add_report):
+    text = "FINDINGS:\nThe colon is normal.\n"
+    add_report(text, suggestion_for(text, reportable=False, lesions=[]), "normal.txt")
+    press(desk, "Shift+F6")
+    choose(desk.worklist.filters.choices["Status"], "NEG")
+    assert listed(desk) == ["normal.txt"]
+    press(desk, "Shift+F6")
+    assert desk.codes.isAncestorOf(desk.window().focusWidget())
+
+
+def test_a_report_that_arrives_behind_the_last_is_made_ready(desk, add_report):
+    press(desk, "Ctrl+Return", "Ctrl+Return")
+    upcoming = []
+    desk.review.upcoming.connect(upcoming.append)
+    late = add_report()
+    settle(desk.window())
+    assert [view.id for view in upcoming] == [late]
 
 
 def test_several_deleted_reports_are_restored_at_once(desk):

@@ -97,6 +97,8 @@ class Cell(QWidget):
         code = sentence(slot.code) if field is Field.PROCEDURE else slot.code
         lower.text(code, "text" if given else "muted", theme.font(bold=given and field in MAIN))
         name = SHORT_SIDES.get(slot.code, slot.name) if field is Field.LATERALITY else slot.name
+        if field is Field.REGISTRY_GRADE:
+            name = name.partition(",")[0]  # "G2, moderately differentiated" does not fit.
         lower.text(name, "text" if field in LEARNED_FIELDS else "muted", theme.font())
 
 

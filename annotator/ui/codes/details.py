@@ -10,20 +10,20 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 from annotator.domain.fields import Field
 from annotator.domain.text import Span
 from annotator.ui import theme
+from annotator.ui.codes.asides import Aside
 from annotator.ui.codes.option_list import OptionList
 from annotator.ui.codes.slots import Slot
 from annotator.ui.painting import Line
 from annotator.ui.theme import GAP, MARGIN, Tone
 from annotator.ui.widgets import ElidedLabel, Label, column, tooltip
 
+ANY_VALUE = ("Type a value", "Delete for none")
 HINTS = {
-    None: "",
-    Field.SITE: "Type to search",
-    Field.HISTOLOGY: "Type to search",
+    None: (),
+    Field.SITE: ("Type to search", ".4 for a subsite"),
+    Field.HISTOLOGY: ("Type to search", "Delete for none"),
 }
-
-
-CONTEXT = 70
+CONTEXT = 120  # More than a line holds, so that the words cut here never show.
 
 
 class Passage(QWidget):
@@ -51,32 +51,31 @@ class Passage(QWidget):
 
 
 class Elsewhere(QWidget):
-    """The other fields' evidence that is off the screen, as far as there is room to spare."""
+    """What bears on the other fields and is not marked on the screen, as far as there is room."""
 
     def __init__(self) -> None:
         super().__init__()
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.passages: dict[str, tuple[str, str, str]] = {}
+        self.passages: dict[Aside, tuple[str, str, str]] = {}
 
-    def show_slots(self, slots: Sequence[Slot], text: str) -> None:
-        passages = {slot.caption: _in_context(slot.evidence[0], text) for slot in slots}
+    def show_asides(self, asides: Sequence[Aside], text: str) -> None:
+        passages = {aside: _in_context(aside.span, text) for aside in asides}
         if passages != self.passages:
             self.passages = passages
-            lines = (f"{name}: {''.join(parts)}" for name, parts in passages.items())
+            lines = (f"{a.lead}: {''.join(parts)} {a.note}" for a, parts in passages.items())
             self.setAccessibleName("\n".join(lines))
             self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         step = self.fontMetrics().height() + 2
-        # From the last, since the cells of site and histology already quote their words.
-        shown = list(self.passages.items())[::-1][: max(self.height() - GAP, 0) // step][::-1]
+        shown = list(self.passages.items())[: max(self.height() - GAP, 0) // step]
         top = self.height() - len(shown) * step - 2
         with QPainter(self) as painter:
             if shown:
                 painter.fillRect(0, top - 4, self.width(), 1, theme.colour("line"))
-            for number, (name, parts) in enumerate(shown):
+            for number, (aside, parts) in enumerate(shown):
                 rect = QRect(0, top + number * step, self.width(), step)
-                _paint_passage(painter, rect, name, "muted", *parts)
+                _paint_passage(painter, rect, aside.lead, aside.tone, *parts, aside.note)
 
 
 def _in_context(span: Span, text: str) -> tuple[str, str, str]:
@@ -99,10 +98,10 @@ def _paint_passage(
     small, bold = theme.font(0.9), theme.font(0.9, bold=True)
     line, width = Line(painter, rect), QFontMetrics(bold).horizontalAdvance
     Line(painter, line.take(width("Histology") + 2)).text(lead, tone, bold)
-    line.text(count, "muted", small, right=True)
+    line.text(count, tone if tone == "danger" else "muted", small, right=True)
     line.text_before(before, "muted", small, (line.rest.width() - width(quote)) * 3 // 5)
     line.text(quote, "text", bold, gap=0)
-    line.text(after, "muted", small)
+    line.text_after(after, "muted", small)
 
 
 class Details(QFrame):
@@ -138,7 +137,7 @@ class Details(QFrame):
         rows, height = len(slot.options), self.options.row_height
         self.options.setMinimumHeight(min(rows, 2) * height)
         self.options.setMaximumHeight(rows * height)
-        hints = [HINTS.get(field, "Type a value"), "Delete for none" if field else ""]
+        hints = [*HINTS.get(field, ANY_VALUE)]
         if len(slot.evidence) + len(slot.against) > 1:
             hints.append("Space for more evidence")
-        self.hint.setText("  ·  ".join(filter(None, hints)))
+        self.hint.setText("  ·  ".join(hints))

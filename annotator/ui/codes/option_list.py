@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStyle, QStyleOptionViewItem
 from annotator.ui import theme
 from annotator.ui.codes.slots import Option
 from annotator.ui.painted_list import PaintedList
-from annotator.ui.painting import Line, box
+from annotator.ui.painting import Line, box, whole_words
 from annotator.ui.wording import sentence
 
 
@@ -52,6 +52,8 @@ class OptionList(PaintedList):
             line.text(code, "text", theme.font(bold=bool(shown.name)))
         line.text(shown.name, "text", theme.font())
         if shown.evidence:
-            line.text_before(shown.note, "muted", theme.font(0.87), line.rest.width())
+            line.take(0, gap=4)
+            note = whole_words(shown.note, theme.font(0.87), line.rest.width(), keep_end=True)
+            line.text(note if note.strip("… ") else "", "muted", theme.font(0.87))
         else:
             line.text(shown.note, "muted", theme.font(0.87))

@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
-from annotator.domain.fields import LEARNED_FIELDS, Field, size_text
+from annotator.domain.fields import Field, size_text
 from annotator.domain.labels import Labels
 from annotator.domain.review import Part, ReportView, labels_of, part_of
 from annotator.domain.text import Span
+from annotator.ui.codes.asides import asides_of
 from annotator.ui.codes.cells import Cell, TumourCard
 from annotator.ui.codes.details import Details
 from annotator.ui.codes.looks import COLOURS, ROWS
@@ -26,12 +27,11 @@ from annotator.ui.codes.slots import (
 )
 from annotator.ui.codes.status_line import StatusLine
 from annotator.ui.panel import Panel, Unseen, signature
-from annotator.ui.prompt import ENTER_KEYS
 from annotator.ui.review import Review
 from annotator.ui.theme import Tone
 from annotator.ui.viewer.marks import GREEN, RED, Mark, Style
 from annotator.ui.viewer.viewer import Viewer
-from annotator.ui.widgets import ElidedLabel, Label, column, scrolling
+from annotator.ui.widgets import ENTER_KEYS, ElidedLabel, Label, column, scrolling
 from annotator.ui.wording import one_line
 from annotator.workflows import editing
 
@@ -253,14 +253,9 @@ class CodesPanel(Panel):
 
     def _quote_what_is_out_of_view(self) -> None:
         view, here = self.viewer.view, self.place
-        others = (Place(here.tumour, field) for field in LEARNED_FIELDS if field != here.field)
-        slots = (self.slots[place] for place in others if place in self.slots and view)
-        hidden = [
-            slot
-            for slot in slots
-            if slot.evidence and not any(map(self.viewer.is_in_view, slot.evidence))
-        ]
-        self.details.elsewhere.show_slots(hidden, view.reading.text if view else "")
+        others = [s for at, s in self.slots.items() if at.tumour == here.tumour and at != here]
+        asides = asides_of(others, self.viewer.is_in_view) if view else []
+        self.details.elsewhere.show_asides(asides, view.reading.text if view else "")
 
     def _add_card(self) -> None:
         position = len(self._cards)
@@ -328,7 +323,9 @@ class CodesPanel(Panel):
 
     def _take(self, option: Option, selected: tuple[Span, ...] = ()) -> None:
         review, (position, field) = self.review, self.place
-        evidence = selected or option.evidence
+        # A value that was typed has the same words behind it as one that was taken by its key.
+        offered = {other.value: other.evidence for other in self.slot.options} if self.slot else {}
+        evidence = selected or option.evidence or offered.get(option.value, ())
         if field is None:
             self.set_reportable(option.value)
         elif review.view:

@@ -88,6 +88,8 @@ class Picker(Floating):
         text, review, field = text.strip(), self._review, self._field
         options, problem = ([] if text else list(self._offered)), ""
         coded = field in (Field.SITE, Field.HISTOLOGY)
+        if field is Field.SITE and self._site and re.fullmatch(r"\.\d?", text):
+            text = self._site[:3] + text  # Most corrections are to another part of the organ.
         if text and not coded:
             try:
                 options.append(self._as_typed(text))

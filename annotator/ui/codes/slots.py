@@ -134,6 +134,8 @@ def _field(
     agreed = suggested if suggested and labelled and suggested.code == value else None
     evidence = tumour.evidence.get(field, agreed.evidence if agreed else ())
     reason = sentence(agreed.reason) if agreed else ""
+    if suggestion and value is None and not (reason or suggested and suggested.code):
+        reason = "None was found in the report."
     if suggested and labelled and not agreed:
         was = value_text(field, suggested.code)
         reason = f"Changed from the suggested {was} ({percent(suggested.confidence)})."

@@ -149,7 +149,8 @@ class DashboardPage(Page):
         self.acceptance.fill(rows)
 
     def _correction(self, correction: Correction) -> list[Cell | str]:
-        field = next((field for field in Field if field == correction.field), None)
+        named_fields = (Field.SITE, Field.HISTOLOGY, Field.LATERALITY)
+        field = next((field for field in named_fields if field == correction.field), None)
         values = (
             Cell(code, note=self.main.review.name_of(field, code) if field else "")
             for code in (correction.suggested, correction.decided)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from annotator.ui.window import MainWindow
 
 SAMPLE_SIZE = 50
+TO_CODE = Query(states=(State.BLIND,))
 ABOUT = (
     "Two people code each report of a random sample, seeing neither the suggestions nor each "
     "other.\nThat measures how well they agree, and how far the model can be trusted in bulk."
@@ -43,7 +44,8 @@ def draw_sample(window: "MainWindow") -> None:
     size = QSpinBox(minimum=1, maximum=10_000, value=SAMPLE_SIZE, suffix=" reports")
 
     def drawn(ids: list[int]) -> None:
-        window.notices.tell(f"Drew {counted(len(ids), 'report')} for double coding.")
+        offer = ("Code them", lambda: window.show_query(TO_CODE))
+        window.notices.tell(f"Drew {counted(len(ids), 'report')} for double coding.", [offer])
 
     def submit(form: Form) -> None:
         wanted, query = size.value(), scope.query
@@ -62,7 +64,7 @@ class DoubleCodingPage(Page):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window, "Double coding")
         self._end = button("End the sample…", self._ask_to_end)
-        self._code = button("Code them", lambda: window.show_query(Query(states=(State.BLIND,))))
+        self._code = button("Code them", lambda: window.show_query(TO_CODE))
         self._more = button("Draw more…", lambda: draw_sample(window))
         self._settle = button("Adjudicate", window.action["adjudicate"].trigger, "primary")
         for tool in (self._end, self._more, self._code, self._settle):

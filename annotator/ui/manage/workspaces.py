@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from annotator.domain.errors import AnnotatorError
 from annotator.domain.progress import OnProgress
-from annotator.domain.review import ConnectionLost, PassphraseNeeded, PasswordNeeded
+from annotator.domain.review import ConnectionLost, DatabasePasswordNeeded, PassphraseNeeded
 from annotator.store import settings
 from annotator.ui.choosing import FolderField, folder_to_use
 from annotator.ui.form import Form, SimpleForm, confirm, fields, workspace_of
@@ -129,7 +129,7 @@ def ask_for_secret(
     """When the workspace that the program started with would not open without one."""
     if isinstance(error, ConnectionLost) and options.get("database"):
         form = connect(window, options["database"])
-        if not isinstance(error, PasswordNeeded):
+        if not isinstance(error, DatabasePasswordNeeded):
             form.fail(error)
     elif isinstance(error, PassphraseNeeded) and window.workspace is None:
 

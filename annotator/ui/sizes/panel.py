@@ -13,7 +13,6 @@ from annotator.domain.review import Part
 from annotator.domain.sizes import Size, SizeKind
 from annotator.domain.text import Span
 from annotator.ui.panel import Panel, Unseen, signature
-from annotator.ui.prompt import ENTER_KEYS
 from annotator.ui.review import Review
 from annotator.ui.sizes.size_list import Entry, SizeList, Verdict
 from annotator.ui.theme import Tone
@@ -21,6 +20,7 @@ from annotator.ui.viewer.marks import GREEN, GREY, Mark, Style
 from annotator.ui.viewer.pictures import Pictures
 from annotator.ui.viewer.viewer import Viewer
 from annotator.ui.widgets import (
+    ENTER_KEYS,
     STRETCH,
     ElidedLabel,
     EmptyState,

@@ -48,6 +48,11 @@ class Entry:
     def description(self) -> str:
         return f"{self.size.kind.capitalize()}, lesion {self.size.lesion + 1}"
 
+    @property
+    def spoken(self) -> str:
+        parts = (f"{size_text(self.size.mm)} mm", self.description, self.verdict.value)
+        return ", ".join(filter(None, (*parts, self.size.doubt)))
+
 
 class SizeList(PaintedList):
     typed = Signal(object)  # The QKeyEvent, which a handler accepts.
@@ -65,9 +70,7 @@ class SizeList(PaintedList):
     def show_entries(self, view: ReportView | None, entries: Sequence[Entry]) -> None:
         self.view, self.entries = view, entries
         place = self.verticalScrollBar().value()
-        self.set_names(
-            [f"{size_text(e.size.mm)} mm, {e.description}, {e.verdict.value}" for e in entries]
-        )
+        self.set_names([entry.spoken for entry in entries])
         self.doItemsLayout()
         self.verticalScrollBar().setValue(place)
 

@@ -163,6 +163,9 @@ class ScanView(QAbstractScrollArea):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.setFont(theme.font(0.8, bold=True))
             pages = list(self._visible_pages())
+            # The top page is drawn first: at once if the drawer is idle, or else as the last asked.
+            for page in pages[:1]:
+                self._pictures.get(self._wanted(page))
             for page in reversed(pages):
                 self._paint_page(painter, page)
                 self._paint_marks(painter, page)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
-from annotator.domain.fields import Field
+from annotator.domain.fields import LEARNED_FIELDS, Field
 from annotator.domain.review import ReportView
 from annotator.domain.text import Section, SectionKind, Span
 from annotator.ui.viewer.marks import YELLOW, Mark, Style
@@ -25,25 +25,38 @@ from annotator.workflows.editing import sections_to_show
 
 MOST_FOUND = 500
 LEAD_IN = 150
+SITE_ABOVE = 300
 TELLING = (SectionKind.DIAGNOSIS, SectionKind.SYNOPTIC, SectionKind.COMMENT)
 
 
 def opening_span(view: ReportView) -> Span | None:
     """The diagnosis. Many a heading says so, and the true one is where the evidence is."""
     tumours = view.shown.tumours or ()
-    evidence = tumours[0].evidence.get(Field.HISTOLOGY, ()) if tumours else ()
+    by_field = tumours[0].evidence if tumours else {}
+    evidence = by_field.get(Field.HISTOLOGY, ())
+    others = [s for f in LEARNED_FIELDS if f is not Field.HISTOLOGY for s in by_field.get(f, ())]
     sections = [section for section in sections_to_show(view) if not section.addendum]
     diagnoses, synoptics = (
         [section for section in sections if section.kind is kind]
         for kind in (SectionKind.DIAGNOSIS, SectionKind.SYNOPTIC)
     )
-    for section in (*diagnoses, *synoptics):
+    # One that gives nothing but the histology is a passing mention.
+    for section in sorted((*diagnoses, *synoptics), key=lambda s: not any(map(s.overlaps, others))):
         if inside := [span for span in evidence if span.overlaps(section)]:
-            return Span(section.start, min(span.end for span in inside))
+            # A checklist's headings can cut it into sections, with the site in the one above.
+            sites = [span.start for span in by_field.get(Field.SITE, ())]
+            reach = _lead_in(view, section.start, SITE_ABOVE)
+            nearest = max((at for at in sites if reach <= at < section.end), default=section.start)
+            return Span(min(section.start, nearest), min(span.end for span in inside))
     if evidence:
-        return Span(max(0, evidence[0].start - LEAD_IN), evidence[0].end)
+        return Span(_lead_in(view, evidence[0].start), evidence[0].end)
     headings = [Span(section.start, section.start + 1) for section in (*diagnoses, *synoptics)]
     return headings[0] if headings else None
+
+
+def _lead_in(view: ReportView, offset: int, reach: int = LEAD_IN) -> int:
+    """A few lines earlier, but on the same page: the foot of the one before is mostly margin."""
+    return max(0, offset - reach, *(p.start for p in view.reading.pages if p.start <= offset))
 
 
 class Viewer(QFrame):
@@ -153,7 +166,8 @@ class Viewer(QFrame):
         if self.view and (span := opening_span(self.view)):
             self.reveal(span, at_top=True)
             if not self.is_in_view(Span(span.end - 1, span.end), self.height() // 3):
-                self.reveal(Span(max(span.start, span.end - LEAD_IN), span.end), at_top=True)
+                start = max(span.start, _lead_in(self.view, span.end - 1))
+                self.reveal(Span(start, span.end), at_top=True)
 
     def next_section(self, addenda_only: bool = False) -> None:
         """Goes round the sections that codes come from."""

@@ -11,7 +11,7 @@ from annotator.domain.errors import AnnotatorError
 from annotator.domain.fields import Field
 from annotator.domain.worklist import FilterChoices, Order, Query
 from annotator.ui.theme import Tone
-from annotator.ui.widgets import Label, line_edit
+from annotator.ui.widgets import Label, field_label, line_edit
 from annotator.ui.wording import local_time
 from annotator.vocabulary.values import parse_value
 
@@ -99,10 +99,10 @@ class Filters(QFrame):
         form = QFormLayout(verticalSpacing=4, horizontalSpacing=6)
         form.setContentsMargins(0, 0, 0, 0)
         for name, choice in self.choices.items():
-            form.addRow(Label(name, "caption"), choice)
+            form.addRow(field_label(name, "caption"), choice)
             choice.activated.connect(lambda _, choice=choice: self.changed.emit(choice.changes))
         for name, box in self.boxes.items():
-            form.addRow(Label(box.accessibleName(), "caption"), box)
+            form.addRow(field_label(box.accessibleName(), "caption"), box)
             box.editingFinished.connect(lambda name=name, box=box: self._typed(name, box))
         form.addRow(self.problem)
         self.problem.hide()
@@ -124,6 +124,11 @@ class Filters(QFrame):
         for name, box in self.boxes.items():
             box.setText(getattr(query, name))
 
+    def in_words(self) -> str:
+        chosen = [box.currentText() for box in self.choices.values() if box.currentIndex() > 0]
+        typed = [f"{b.accessibleName()} {b.text()}" for b in self.boxes.values() if b.text()]
+        return ", ".join([*chosen, *typed])
+
     def _typed(self, name: str, box: QLineEdit) -> None:
         text = box.text().strip().upper()
         try:
@@ -134,6 +139,12 @@ class Filters(QFrame):
         else:
             self.problem.say("")
             self.changed.emit({name: text})
+
+
+def signed_apart(query: Query) -> str:
+    """What the list is waiting for, where that is not the codes."""
+    waiting = {"sizes": query.sizes_confirmed, "statuses": query.status_confirmed}
+    return next((name for name, confirmed in waiting.items() if confirmed is False), "")
 
 
 def unfiltered(query: Query) -> Query:

@@ -26,11 +26,13 @@ from annotator.ui.widgets import (
     frame,
     icon_button,
     line_edit,
+    literal,
     named,
     row,
+    tooltip,
 )
-from annotator.ui.wording import counted, sentence
-from annotator.ui.worklist.filters import ORDERS, Changes, Choice, Filters, unfiltered
+from annotator.ui.wording import counted, one_line, sentence
+from annotator.ui.worklist.filters import ORDERS, Changes, Choice, Filters, signed_apart, unfiltered
 from annotator.ui.worklist.model import WorklistModel
 from annotator.ui.worklist.rows import RowDelegate
 from annotator.ui.worklist.selection import Selection
@@ -67,7 +69,7 @@ class WorklistPanel(QFrame):
         self.filter_button.setCheckable(True)
         self.filters = Filters()
         self.filters.hide()
-        self.clear_button = button("Filtered: show all", self._clear_filters, "link")
+        self.clear_button = button("", self._clear_filters, "link", "close")
         controls = column(
             self.search,
             self.views,
@@ -149,6 +151,8 @@ class WorklistPanel(QFrame):
         show, workspace = self.filters.isHidden(), self._review.workspace
         self.filters.setVisible(show)
         self.filter_button.setChecked(show)
+        if not show:
+            self.chosen.emit()
         if show and workspace:
             self.filters.choices["Show"].setFocus()
             self._review.background.run(
@@ -229,7 +233,10 @@ class WorklistPanel(QFrame):
         narrowed = bool(query.text) or unfiltered(query) != query
         confirmed = counts.get(State.CONFIRMED, 0)
         found = f"{counted(listing.count, 'match', 'matches')}  ·  " * narrowed
-        self.tally.setText(f"{found}{confirmed:,} of {total:,} confirmed")
+        tally, apart = f"{found}{confirmed:,} of {total:,} confirmed", signed_apart(query)
+        # The count and the bar are of codes, which would tell a pathologist that all is done.
+        self.tally.setText(f"{listing.count:,} with {apart} to confirm" if apart else tally)
+        self.done.setVisible(not apart)
         self.done.setRange(0, max(total, 1))
         self.done.setValue(confirmed)
         self.table.setVisible(listing.count > 0)
@@ -244,6 +251,10 @@ class WorklistPanel(QFrame):
             self._typing.stop()
         for control in (self.views, self.order, self.filters):
             control.show_query(query)
+        named_filters = self.filters.in_words() or "Filtered"
+        self.clear_button.setText(literal(one_line(named_filters, 26)))
+        self.clear_button.setAccessibleName(f"Clear the filters: {named_filters}")
+        self.clear_button.setToolTip(tooltip(self.clear_button.accessibleName()))
         self.clear_button.setVisible(unfiltered(query) != query)
 
     def _show_choices(self, known: FilterChoices) -> None:

@@ -9,7 +9,7 @@ from annotator.domain.worklist import Query, State
 from annotator.store import blind, worklist
 from tests.filling import codes
 from tests.ui.driving import notices, saved, write
-from tests.ui.forms import calm, cells, confirm_as, fill_in, keys, push, run, words
+from tests.ui.forms import calm, cells, confirm_as, fill_in, form_of, keys, push, run, words
 
 
 def code_twice(window, report_id, one, other, sizes=(None, None)):
@@ -102,3 +102,15 @@ def test_a_click_takes_an_answer_and_a_second_tumour_comes_with_its_finding(desk
     QTest.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=place)
     keys(window, "Ctrl+Return")
     assert [t.values[Field.SITE] for t in final(desk, 1).labels.tumours] == ["C50.4", "C34.1"]
+
+
+def test_a_sample_is_drawn_by_keyboard_and_enter_on_cancel_draws_none(desk):
+    window = desk.window()
+    run(window, "double_coding")
+    keys(window, "Return").cancel.setFocus()
+    keys(window, "Return")
+    assert form_of(window) is None and not window.workspace.run(blind.agreement).sample
+
+    run(window, "double_coding")
+    keys(window, "Return", "1", "Return", "Ctrl+.")
+    assert window.at_desk and desk.review.view.blind
