@@ -120,7 +120,7 @@ class _Reader:
         if named and not nouns:
             return []
         goes_on = statement.all(Kind.POINTER) or len(statement.stems) < 6
-        is_field = self._heading and len(statement.stems) < 7  # "Site: cecum", then "Size: 6 mm".
+        is_field = bool(self._heading) and len(statement.stems) < 7  # A form's "Size: 6 mm".
         wants_one = self._last and goes_on and (self._last[-1].mm is None or places)
         wants_one = wants_one or (not self._last and (statement.stems[0] == "it" or is_field))
         is_row = places and (statement.is_row or statement.all(Kind.SEEN))
