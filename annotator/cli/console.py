@@ -4,11 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from annotator.domain.errors import PasswordNeeded
 from annotator.domain.progress import OnProgress, Progress, ignore_progress
 
 
 def report_problem(name: str, cause: object) -> None:
-    report(f"{name}: {cause}")
+    remedy = "; give the right one with --password" * isinstance(cause, PasswordNeeded)
+    report(f"{name}: {cause}{remedy}")
 
 
 def report(message: object) -> None:

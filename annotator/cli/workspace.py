@@ -50,11 +50,11 @@ def opened(
 
 
 def _asking_for_password(connect: Callable[..., Result]) -> Result:
-    from annotator.domain.review import PasswordNeeded
+    from annotator.domain.review import DatabasePasswordNeeded
 
     try:
         return connect()
-    except PasswordNeeded as error:
+    except DatabasePasswordNeeded as error:
         if not sys.stdin.isatty():
             raise AnnotatorError(f"{error} Give it in PGPASSWORD or a .pgpass file.") from None
         return connect(password=typer.prompt("Database password", hide_input=True, err=True))

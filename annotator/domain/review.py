@@ -21,7 +21,7 @@ class ConnectionLost(AnnotatorError):
     """The database server did not answer. The same call can be made again."""
 
 
-class PasswordNeeded(ConnectionLost):
+class DatabasePasswordNeeded(ConnectionLost):
     """The database server asks for one, and none was given."""
 
 

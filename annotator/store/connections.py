@@ -11,7 +11,7 @@ from sqlalchemy.exc import ArgumentError, OperationalError
 from sqlcipher3 import dbapi2 as sqlcipher
 
 from annotator.domain.errors import AnnotatorError
-from annotator.domain.review import ConnectionLost, PassphraseNeeded, PasswordNeeded
+from annotator.domain.review import ConnectionLost, DatabasePasswordNeeded, PassphraseNeeded
 from annotator.store.failures import DAMAGED
 
 BUSY_SECONDS = 60
@@ -126,7 +126,7 @@ def server_engine(address: str, password: str | None = None) -> tuple[Engine, st
     except OperationalError as error:
         cause = str(error.orig).splitlines()[0].rpartition("failed: ")[2].replace("FATAL:  ", "")
         if "no password supplied" in cause:
-            raise PasswordNeeded("The database needs this login's password.") from None
+            raise DatabasePasswordNeeded("The database needs this login's password.") from None
         if "root certificate file" in cause or "certificate verify" in cause:
             cause += _TLS_ADVICE
         raise ConnectionLost(f"Could not connect to the database: {cause}") from None

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.domain.colorectal_rules import group_episodes
-from annotator.domain.errors import DamagedModel
+from annotator.domain.errors import AnnotatorError, DamagedModel
 from annotator.domain.progress import OnProgress, ignore_progress
 from annotator.domain.reading import Reading
 from annotator.domain.suggestion import StatusSuggestion, Suggestion
@@ -26,7 +26,7 @@ class SuggestedReport(Struct, frozen=True):
 
 class Problem(Struct, frozen=True):
     file: str
-    cause: str
+    cause: AnnotatorError
 
 
 class SuggestedEpisode(Struct, frozen=True):
@@ -91,7 +91,7 @@ def _in_order(
             raise result.model_error
         name, error = result.file.name, result.error or result.model_error
         early[result.file.tag] = (
-            [Problem(name, str(error))]
+            [Problem(name, error)]
             if error
             else [
                 SuggestedReport(name, replace(reading, words=()), suggestion)

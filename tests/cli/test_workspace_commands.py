@@ -1,3 +1,4 @@
+import pymupdf
 import pytest
 from msgspec.structs import replace
 from typer.testing import CliRunner
@@ -11,6 +12,7 @@ from annotator.suggesting.model_files import bundled_files, bundled_manifest
 from annotator.workflows import retraining
 from annotator.workflows.workspace import Workspace, needs_passphrase
 from tests.filling import add_report
+from tests.reading.forms import printed
 from tests.store.test_models import add_model
 
 
@@ -31,6 +33,15 @@ def test_backup_restore_check_and_passphrase(workspace, tmp_path, monkeypatch):
     assert "sound" in run(new, "check").stdout
     with Workspace.open(new) as restored:
         assert restored.run(worklist.count) == 1
+
+
+def test_a_locked_pdf_names_the_option_that_opens_it(workspace, tmp_path):
+    locked = tmp_path / "locked.pdf"
+    printed().save(locked, encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="sesame", owner_pw="o")
+    refused = run(workspace.folder, "import", locked)
+    assert refused.exit_code == 1 and "--password" in refused.stderr
+    assert run(workspace.folder, "import", locked, "--password", "sesame").exit_code == 0
+    assert workspace.run(worklist.count) == 1
 
 
 def test_purge_asks_first_and_names_what_remains(workspace, tmp_path):
