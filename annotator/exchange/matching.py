@@ -66,7 +66,7 @@ class ReportIndex:
         if not (file and cells.get(Column.REPORT_ID)) or cells.get(Column.CHECKSUM):
             return False
         names = {path[-1:] for path in _spellings(report.file)}
-        return names.isdisjoint(_parts(name)[-1:] for name in (file, unguarded(file)))
+        return names.isdisjoint(path_parts(name)[-1:] for name in (file, unguarded(file)))
 
     def _by_other_columns(
         self, file: str, given: Mapping[Column, str], same_file: _Found
@@ -82,7 +82,7 @@ class ReportIndex:
         if record_number := _number(given.get(Column.RECORD_NUMBER, "")):
             ways.append(self._record_numbers.get(record_number, {}))
         if any(ways) and Column.PATIENT in given:
-            ways.append(self._folders.get(_parts(given[Column.PATIENT]), {}))
+            ways.append(self._folders.get(path_parts(given[Column.PATIENT]), {}))
         fewest, *others = sorted(filter(None, ways), key=len) or [{}]
         if not others:
             return fewest
@@ -97,12 +97,12 @@ class ReportIndex:
 
     def _by_file(self, file: str, folder: str) -> _Found:
         """What is given may have more folders than is kept, or fewer, but not different ones."""
-        if not (path := _parts(file)):
+        if not (path := path_parts(file)):
             return {}
-        path = path if len(path) > 1 else _parts(folder) + path
+        path = path if len(path) > 1 else path_parts(folder) + path
         shorter = (self._paths.get(path[start:]) for start in range(1, len(path)))
         found = self._endings.get(path) or next(filter(None, shorter), {})
-        if 1 < len(found) <= _NAMED and len({_parts(key.file) for key in found.values()}) == 1:
+        if 1 < len(found) <= _NAMED and len({path_parts(key.file) for key in found.values()}) == 1:
             return {id_: key for id_, key in found.items() if key.file == file} or found
         return found
 
@@ -118,7 +118,7 @@ class ReportIndex:
 
     @cached_property
     def _folders(self) -> _Index:
-        return self._index(lambda key: ((folder,) for folder in _parts(key.file)[:-1]))
+        return self._index(lambda key: ((folder,) for folder in path_parts(key.file)[:-1]))
 
     @cached_property
     def _checksums(self) -> _Index:
@@ -145,7 +145,8 @@ def _some(found: _Found) -> str:
     return ", ".join(first) + " and others" * (len(found) > _NAMED)
 
 
-def _parts(path: str) -> tuple[str, ...]:
+def path_parts(path: str) -> tuple[str, ...]:
+    """Alike however a person or a spreadsheet typed the path."""
     plain = " ".join(unicodedata.normalize("NFKC", path).casefold().split())
     plain = plain.translate(_TYPED).strip('"')
     return tuple(part.strip() for part in re.split(r"[/\\]", plain) if part not in ("", "."))
@@ -153,7 +154,7 @@ def _parts(path: str) -> tuple[str, ...]:
 
 def _spellings(file: str) -> set[tuple[str, ...]]:
     """With and without the ending, and without the zeros that a spreadsheet drops from 007."""
-    *folders, name = _parts(file) or ("",)
+    *folders, name = path_parts(file) or ("",)
     stem = name.rpartition(".")[0] or name
     names = {name, stem, stem.lstrip("0") if stem.isdecimal() else stem}
     return {(*folders, one) for one in names}

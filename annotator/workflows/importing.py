@@ -49,7 +49,7 @@ def import_paths(
     A deleted or purged report's file brings it back, unless it comes from a `watched` folder.
     """
     roots = [Path(path).absolute() for path in ([watched] if watched else paths)]
-    run = _Import(workspace, roots, by_patient, manifest, restores=not watched)
+    run = _Import(workspace, roots, by_patient, manifest, by_a_person=not watched)
     run.on_report, run.on_problem = on_report, on_problem
     found = filterfalse(workspace.files.owns, find_files(Path(path).absolute() for path in paths))
     run.read(
@@ -67,7 +67,7 @@ class _Import:
         roots: list[Path],
         by_patient: bool,
         manifest: Path | None,
-        restores: bool,
+        by_a_person: bool,
     ) -> None:
         self.summary = ImportSummary()
         self.on_report: Callable[[int], object] | None = None
@@ -75,7 +75,7 @@ class _Import:
         self._workspace, self._roots, self._by_patient = workspace, roots, by_patient
         self._root_set = set(roots)
         self._manifest = manifest and PatientManifest(manifest)
-        self._restores = restores
+        self._by_a_person = by_a_person
         self._batch_id: int | None = None
         self._taken: set[str] = set()
         self._unsaved: list[NewFile] = []
@@ -92,6 +92,8 @@ class _Import:
             )
             progress(replace(step, done=len(paths) - left, seconds_left=seconds))
 
+        if self._manifest:
+            self._manifest.check_names_one_of(paths)
         files = self._new_files(paths, password, progress)
         with closing(self._workspace.workers.process(files, len(paths), tick)) as results:  # type: ignore[type-var]
             try:
@@ -113,7 +115,7 @@ class _Import:
             if file.error or self._is_new(key):
                 self._taken.add(key)
                 yield replace(file, tag=(path, key))
-            elif self._restores and (deleted := self._workspace.run(intake.wholly_deleted, key)):
+            elif self._by_a_person and (deleted := self._workspace.run(intake.wholly_deleted, key)):
                 self._workspace.run(intake.add_again, self._batch(), deleted)
                 self._arrived(deleted)
             else:
@@ -123,7 +125,7 @@ class _Import:
     def _is_new(self, key: str) -> bool:
         if key in self._taken or self._workspace.run(intake.has_file, key):
             return False
-        return self._restores or not self._workspace.run(purge.was_purged, key)
+        return self._by_a_person or not self._workspace.run(purge.was_purged, key)
 
     def _take(self, result: FileResult) -> None:
         path, key = result.file.tag
@@ -165,7 +167,9 @@ class _Import:
             more = f" and {len(self._roots) - 1} more" * (len(self._roots) > 1)
             name = shown_name(self._roots[0].name) + more
             # What a watched folder brings in is nobody's action, so Ctrl+Z passes it by.
-            self._batch_id = self._workspace.run(intake.start_batch, name, undoable=self._restores)
+            self._batch_id = self._workspace.run(
+                intake.start_batch, name, undoable=self._by_a_person
+            )
         return self._batch_id
 
     def _arrived(self, report_ids: list[int]) -> None:

@@ -114,6 +114,18 @@ def test_a_manifest_names_each_files_patient(workspace, tmp_path):
         import_paths(workspace, [folder], manifest=folder / "list.csv")
 
 
+def test_a_manifest_must_name_a_file_however_it_is_typed(workspace, tmp_path):
+    folder = write(tmp_path / "in", {"case one.txt": BREAST})
+    manifest = tmp_path / "list.csv"
+    manifest.write_text("file,patient\nanother.txt,7\n")
+    with pytest.raises(AnnotatorError, match="none of these files"):
+        import_paths(workspace, [folder], manifest=manifest)
+    assert not listed(workspace)
+    manifest.write_text("file,patient\n./case\N{NO-BREAK SPACE}one.txt,7\n", "utf-8")
+    import_paths(workspace, [folder], manifest=manifest)
+    assert listed(workspace)["case one.txt"].patient == "7"
+
+
 def test_a_report_that_came_in_without_a_model_gets_its_suggestion_later(workspace, add_report):
     report_id = add_report(suggestion=False)
     assert (refresh_suggestions(workspace), refresh_suggestions(workspace)) == (1, 0)
