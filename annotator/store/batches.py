@@ -23,12 +23,14 @@ def make_undoable(tx: Transaction, batch_id: int) -> None:
 
 def check_wanted(tx: Transaction, batch_id: int) -> None:
     """Undoing an import stops it, in whichever process it runs."""
+    _lock(tx, batch_id)
     if any(e.stack in (Stack.UNDONE, Stack.ABANDONED) for e in _events_of(tx, batch_id)):
         raise AnnotatorError("The import was undone, so its other files were not read.")
 
 
 def take_back(tx: Transaction, batch_id: int, action: str) -> tuple[int, int]:
     """Deletes the reports that nobody has worked on. Returns how many went, and how many stay."""
+    _lock(tx, batch_id)
     its = (_reports.batch_id == batch_id) & (_reports.presence == Presence.LISTED.value)
     listed = tx.column(select(_reports.id).where(its).order_by(_reports.id))
     tx.begin_action(action, listed, undoable=False)
@@ -66,6 +68,12 @@ def _worked_on(tx: Transaction, report_ids: list[int], since_event: int) -> set[
         (select(worklist.report_id).where(claims.held_by_another(tx)), worklist.report_id),
     )
     return {row[0] for found, key in signs for row in tx.among(found, key, report_ids)}
+
+
+def _lock(tx: Transaction, batch_id: int) -> None:
+    """On a server, files that were being saved during the undo would otherwise stay."""
+    key = tables.batches.c.id
+    tx.execute(select(key).where(key == batch_id).with_for_update())
 
 
 def _mention(tx: Transaction, batch_id: int) -> None:

@@ -1,3 +1,5 @@
+from concurrent.futures import wait
+
 import pytest
 
 from annotator.domain.errors import AnnotatorError
@@ -59,3 +61,17 @@ def test_undoing_an_import_stops_it(workspace):
     with pytest.raises(AnnotatorError, match="was undone"):
         save(1)
     assert listed(workspace) == []
+
+
+def test_undo_takes_the_files_that_another_process_is_saving(open_as):
+    command, window = open_as("first"), open_as("first")
+    batch_id = command.run(intake.start_batch, "delivery", undoable=True)
+
+    def save_while_undoing(tx):
+        intake.add_files(tx, batch_id, [new_file()], False)
+        undoing = window.submit(undo.undo)
+        wait([undoing], 0.5)  # Its chance to overtake.
+        return undoing
+
+    command.run(save_while_undoing).result()
+    assert listed(window) == []
