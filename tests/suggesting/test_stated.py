@@ -120,6 +120,13 @@ def test_the_dates_evidence_is_that_date_and_no_other():
     assert evidence.quote(text) == "03/01/2024"
 
 
+@pytest.mark.parametrize("date", ["", "2024-03-05"])
+def test_a_report_not_read_whole_lowers_every_confidence(date):
+    reading = Reading("Colectomy: pT2 pN0 (0/12).", identity=Identity(date=date))
+    whole, partly = (stated_fields(reading, find_sections(reading.text), t) for t in (1, 0.75))
+    assert all(partly[field].confidence < whole[field].confidence for field in whole)
+
+
 def test_a_contested_or_partial_value_is_less_sure():
     def found(diagnosis, field):
         text = f"DIAGNOSIS:\n{diagnosis}"

@@ -19,7 +19,7 @@ def stated_fields(
     """`trust` scales the confidences, for a report that was not read whole."""
     found = findings(reading.text, sections)
     fields = {field: finding.suggested(trust) for field, finding in found.items()}
-    return fields | {Field.DIAGNOSIS_DATE: diagnosis_date(reading)}
+    return fields | {Field.DIAGNOSIS_DATE: diagnosis_date(reading, trust)}
 
 
 def findings(text: str, sections: Sequence[Section]) -> dict[Field, Finding]:
