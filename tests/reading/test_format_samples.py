@@ -21,9 +21,10 @@ def sample(name):
     [
         *(
             (name, "linn.txt")
-            for name in ("ccitt.pdf", "jbig2.pdf", "rotated_skew.pdf", "cardinal.pdf")
+            for name in ("ccitt.pdf", "jbig2.pdf", "skew.pdf", "rotated_skew.pdf", "cardinal.pdf")
         ),
         ("phototestrot.tif", "phototest.txt"),
+        ("9874562_notext.pdf", "9874562_text.pdf"),
         ("9874562_misleading_text.pdf", "9874562_text.pdf"),
     ],
 )
@@ -49,6 +50,14 @@ def test_the_words_are_found(name, expected):
 )
 def test_the_text_begins_right(name, start):
     assert sample(f"formats/{name}").text.startswith(start)
+
+
+def test_a_page_that_is_not_prose_is_marked_and_the_prose_is_read():
+    assert sample("formats/blank.pdf").warnings == ("Every page is blank.",)
+    assert sample("formats/graph_ocred.pdf").unread_pages == [0]
+    assert "WE went tip-toeing along a path" in sample("formats/c02-22.pdf").text
+    mixed = sample("formats/multipage.pdf")
+    assert (len(mixed.pages), mixed.unread_pages) == (6, [2, 3])
 
 
 @pytest.mark.parametrize("number", range(1, 5))
