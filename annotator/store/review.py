@@ -36,7 +36,7 @@ def save_draft(tx: Transaction, report_id: int, labels: Labels, seen: Seen | Non
     _, report = load_report(tx, report_id)
     signing.check_labels(labels, _text_as_seen(tx, report, seen))
     saved = views.decisions_for(report, tx.coder).values()
-    base = overlaid(*(made.labels for made in saved), None if report.blind else report.suggested)
+    base = overlaid(*(made.labels for made in saved), report.visible_suggested)
     for part in LABEL_PARTS:
         edited, key = part_of(labels, part), _draft_key(tx, report_id, part)
         if edited == part_of(base, part):

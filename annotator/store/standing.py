@@ -83,6 +83,11 @@ class ReportRecord:
         return labels_of(self.suggestion) if self.suggestion else Labels()
 
     @property
+    def visible_suggested(self) -> Labels:
+        """Blind coders keep the sections, which lead to the diagnosis and give no code away."""
+        return Labels(sections=self.suggested.sections) if self.blind else self.suggested
+
+    @property
     def visible_suggestion(self) -> Suggestion | None:
         return None if self.blind else self.suggestion
 

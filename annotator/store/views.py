@@ -39,7 +39,7 @@ def report(tx: Transaction, report_id: int) -> ReportView:
     decisions, suggestion = decisions_for(record, tx.coder), record.visible_suggestion
     bodies = (record.draft_bodies.get((part, tx.coder)) for part in LABEL_PARTS)
     drafts = [from_json(body, Labels) for body in bodies if body]
-    suggested = record.suggested if suggestion else Labels(sections=record.suggested.sections)
+    suggested = record.visible_suggested
     its_episode = None if record.blind else owner.episode_of.get(report_id)
     warnings = (*reading.warnings, *(suggestion.warnings if suggestion else ()))
     return ReportView(

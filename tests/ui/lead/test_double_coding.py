@@ -114,3 +114,6 @@ def test_a_sample_is_drawn_by_keyboard_and_enter_on_cancel_draws_none(desk):
     run(window, "double_coding")
     keys(window, "Return", "1", "Return", "Ctrl+.")
     assert window.at_desk and desk.review.view.blind
+
+    keys(window, "Ctrl+N", "Ctrl+Shift+Return")
+    assert desk.review.view.decisions and desk.review.view.draft is None
