@@ -189,9 +189,9 @@ COMMANDS = (
       for field, key in KEYS.items()),
 
     Command("confirm", REPORT, 10, "Confirm and next", lambda w: w.desk.confirm(move_on=True),
-            ("Ctrl+Return", "Ctrl+Enter"), "check", enabled=can_confirm),
+            ("Ctrl+Enter", "Ctrl+Return"), "check", enabled=can_confirm),
     Command("confirm_stay", REPORT, 10, "Confirm and stay", lambda w: w.desk.confirm(move_on=False),
-            ("Ctrl+Shift+Return", "Ctrl+Shift+Enter"), enabled=can_confirm),
+            ("Ctrl+Shift+Enter", "Ctrl+Shift+Return"), enabled=can_confirm),
     Command("withdraw", REPORT, 10, "Withdraw the confirmation",
             lambda w: on_report(decisions.withdraw, "Confirmation withdrawn", w, signed_part(w)),
             enabled=lambda w: signed_part(w) is not None),

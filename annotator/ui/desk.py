@@ -270,6 +270,9 @@ class Desk(QWidget):
         self.viewer.set_marks(self.panel.marks())
 
     def _switch(self) -> None:
+        # Qt hands the keyboard to whatever had it last here, which may have been another patient.
+        if last := self.panel.focusWidget():
+            last.clearFocus()
         self._arrange()
         self._refresh()
         self.focus_work()

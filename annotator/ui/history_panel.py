@@ -12,15 +12,15 @@ from annotator.domain.fields import Field
 from annotator.domain.review import FieldChange, HistoryEntry, labels_of
 from annotator.store import history
 from annotator.store.answers import NONE, answers
-from annotator.ui.codes.looks import NAMES
 from annotator.ui.panel import Panel
 from annotator.ui.review import Review
+from annotator.ui.table import field_name
 from annotator.ui.viewer.viewer import Viewer
 from annotator.ui.widgets import STRETCH, Label, column, empty, frame, named, row, scrolling
 from annotator.ui.wording import counted, local_time, one_line, sentence
 
 MOST_SHOWN = 60
-NAMED: dict[str, str] = {**NAMES, "crc_status": "Colorectal status", Field.TUMOR_SIZE: "Size in mm"}
+OTHER_NAMES = {"crc_status": "Colorectal status", Field.TUMOR_SIZE.value: "Size in mm"}
 _OFFSETS = re.compile(r" at (\d+)-(\d+)(?=,| →| \(|$)")
 
 
@@ -99,7 +99,8 @@ def _lines(entry: HistoryEntry, standing: dict[str, str]) -> Iterator[str]:
     if entry.action.startswith(("Undo", "Redo")):
         return
     as_suggested = []
-    for change in entry.changes:
+    # A reading's number means nothing to a person, and the step's name says what happened.
+    for change in (change for change in entry.changes if change.field != "reading"):
         before = change.before or standing.get(change.field, "")
         if entry.action.startswith("Confirm") and not entry.undone:
             standing[change.field] = change.after
@@ -130,5 +131,5 @@ def _difference(change: FieldChange) -> str:
 def _name(key: str) -> str:
     """A second tumour's fields are named as in "site 2"."""
     field, _, number = key.partition(" ")
-    name = NAMED.get(field, sentence(field))
+    name = OTHER_NAMES.get(field) or field_name(field)
     return f"{name} of tumour {number}" if number.isdigit() else f"{name} {number}".strip()

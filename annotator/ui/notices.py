@@ -26,7 +26,7 @@ from annotator.workflows.logs import describe_fault
 
 MOST_SHOWN = 3
 PASSING_MS = 6000
-WIDTH = 520
+WIDTH = 560
 CLEARANCE = 42  # For the status bar.
 CONNECTION = "connection"  # The key of the one notice about it, however many things fail.
 

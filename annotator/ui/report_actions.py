@@ -160,6 +160,7 @@ def merge(window: "MainWindow") -> None:
         window.notices.hint("Select the parts in the worklist first, with Shift or Ctrl held.")
     else:
         window.review.saved.emit("Merging…")
+        window.desk.worklist.select_open_report()  # The other parts are about to go.
         window.review.go(lambda ws: reshaping.merge(ws, chosen), f"Merged {len(chosen)} reports")
 
 

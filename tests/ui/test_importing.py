@@ -105,6 +105,7 @@ def test_a_scan_is_split_merged_read_again_and_shaded(window, inbox):
     command(desk, "merge")
     finish(window)
     assert (len(listed(desk)), len(desk.review.view.reading.pages)) == (1, 2)
+    assert desk.worklist.selected_ids() == [desk.review.view.id]
 
     press(desk, "Ctrl+Z")
     assert len(listed(desk)) == 2

@@ -108,9 +108,20 @@ def test_two_reports_tumours_are_linked_as_one(breast, workspace):
     breast.patient.tumours.selectAll()
     click(breast.patient, "Link as one tumour")
     assert len(workspace.run(views.patient, breast.review.view.patient_id).primaries) == 1
+    assert breast.patient.tumour_count.text() == "1 tumour in 2 reports"
     breast.patient.tumours.selectRow(0)
     click(breast.patient, "Count apart")
     assert len(breast.patient.patient.primaries) == 2
+
+
+def test_the_status_takes_the_keyboard_whatever_had_it_for_the_last_patient(breast, add_report):
+    assert breast.patient.reports.hasFocus()
+    press(breast, "Ctrl+1")
+    suggestion = suggestion_for(POLYP, reportable=False, lesions=[])
+    breast.review.open(add_report(POLYP, suggestion, patient="B"))
+    settle(breast.window())
+    press(breast, "Ctrl+3")
+    assert breast.patient.episode.status.hasFocus()
 
 
 def test_a_report_is_moved_to_another_patient(breast):

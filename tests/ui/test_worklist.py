@@ -45,6 +45,13 @@ def test_search_and_its_empty_state(desk):
     assert listed(desk) == ["breast.txt"]
 
 
+def test_erasing_a_search_that_found_nothing_leaves_the_keyboard_in_the_box(desk):
+    press(desk, "Ctrl+Shift+F", "Q", "Return")
+    assert desk.review.view is None
+    press(desk, "Ctrl+Shift+F", "Backspace")
+    assert desk.review.view and desk.worklist.search.hasFocus()
+
+
 def test_filters_combine_and_clear(desk):
     filters = desk.worklist.filters
     press(desk, "Shift+F6")

@@ -138,6 +138,8 @@ class Details(QFrame):
         self.options.setMinimumHeight(min(rows, 2) * height)
         self.options.setMaximumHeight(rows * height)
         hints = [*HINTS.get(field, ANY_VALUE)]
+        if slot.value is None:
+            del hints[1:]
         if len(slot.evidence) + len(slot.against) > 1:
             hints.append("Space for more evidence")
         self.hint.setText("  ·  ".join(hints))

@@ -131,7 +131,6 @@ class AdjudicationPage(Page):
             text = "A report comes here when its two blind codings differ."
             offer = ("See the agreement", self.main.action["double_coding"].trigger)
             self.show_face(EmptyState("scale-balance", "Nothing to adjudicate", text, [offer]))
-            self.setFocus()
             return
         view, self._points = case.report, adjudicating.points(case)
         self.subtitle.setText("  ·  ".join(filter(None, [view.identity.name, title_of(view)])))

@@ -18,7 +18,7 @@ from annotator.ui.review import Review
 from annotator.ui.viewer.marks import GREEN, Mark
 from annotator.ui.viewer.viewer import Viewer
 from annotator.ui.widgets import STRETCH, Banner, Label, button, column, empty, row, scrolling
-from annotator.ui.wording import sentence
+from annotator.ui.wording import counted, sentence
 from annotator.ui.worklist.rows import finding_of, title_of_row
 
 
@@ -41,6 +41,7 @@ class PatientPanel(Panel):
         self.tumours = plain_table(QTableWidget(), "The patient's tumours", headings, 1)
         self.link_button = button("Link as one tumour", self._link, "link")
         self.unlink_button = button("Count apart", self._unlink, "link")
+        self.tumour_count = Label(kind="caption")
         self._no_tumours = Label("No tumour in any of these reports.", "muted")
         regroup = (
             button("Move to another patient…", actions["move_patient"].trigger, "link"),
@@ -54,7 +55,11 @@ class PatientPanel(Panel):
             column(row(Label("Reports", "strong"), STRETCH, *regroup, gap=0), self.reports, gap=4),
             column(
                 row(
-                    Label("Tumours", "strong"), STRETCH, self.link_button, self.unlink_button, gap=0
+                    row(Label("Tumours", "strong"), self.tumour_count),
+                    STRETCH,
+                    self.link_button,
+                    self.unlink_button,
+                    gap=0,
                 ),
                 self.tumours,
                 self._no_tumours,
@@ -209,6 +214,9 @@ class PatientPanel(Panel):
                 for number, mention in numbered
             ],
         )
+        distinct, reports = len(dict(numbered)), len({m.report_id for m in self._mentions})
+        counts = f"{counted(distinct, 'tumour')} in {counted(reports, 'report')}"
+        self.tumour_count.say(counts if len(numbered) > 1 else "")
         self.tumours.setVisible(bool(numbered))
         self._no_tumours.setVisible(bool(patient) and not numbered)
         self._offer_links()

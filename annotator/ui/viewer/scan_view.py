@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from PySide6.QtCore import QEvent, QMarginsF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFocusEvent,
     QHelpEvent,
     QMouseEvent,
     QPainter,
@@ -22,7 +23,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 from annotator.domain.reading import Legibility, Reading, Word
 from annotator.domain.review import ReportView
 from annotator.domain.text import Span
-from annotator.ui import theme
+from annotator.ui import painting, theme
 from annotator.ui.viewer.marks import BLUE, GREY, ORANGE, Mark, Style, WordIndex
 from annotator.ui.viewer.pictures import Pictures, Wanted
 from annotator.ui.viewer.print_size import Print, print_of
@@ -169,8 +170,18 @@ class ScanView(QAbstractScrollArea):
             for page in reversed(pages):
                 self._paint_page(painter, page)
                 self._paint_marks(painter, page)
+            if self.hasFocus():
+                painting.box(
+                    painter, self.viewport().rect(), None, theme.colour("accent"), 2, radius=0
+                )
         if pages and pages[-1] + 1 < len(self._rects) and self.zoom <= 1.5:
             self._pictures.get(self._wanted(pages[-1] + 1), urgent=False)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         revealed = self._revealed

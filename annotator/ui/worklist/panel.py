@@ -120,7 +120,7 @@ class WorklistPanel(QFrame):
         focus = QApplication.focusWidget()
         if focus is self.search:
             # Qt puts the focus here by itself when the window opens.
-            return bool(self.search.text())
+            return bool(self.search.text()) or self.search.isModified()
         return focus is not None and self.isAncestorOf(focus)
 
     @property
@@ -129,7 +129,7 @@ class WorklistPanel(QFrame):
 
     def reset(self) -> None:
         self.counts, self._loading = None, False
-        self._select_open_report()
+        self.select_open_report()
         self.model.show_rows(Query(), 0, {})
         self.filters.show_choices(FilterChoices((), (), ()))
         self._none.hide()
@@ -140,7 +140,7 @@ class WorklistPanel(QFrame):
         return list(self.selection.ids())
 
     def set_query(self, query: Query, follow: bool = True) -> None:
-        self._select_open_report()  # No command may act on rows that the new list hides.
+        self.select_open_report()  # No command may act on rows that the new list hides.
         self._review.set_query(query, follow)
         self._show_query()
         self._follow = True
@@ -265,14 +265,14 @@ class WorklistPanel(QFrame):
         view = self._review.view
         if view and self.selection.count > 1 and view.id in self.selection.ids():
             return
-        self._select_open_report()
+        self.select_open_report()
         if view and (position := self.model.positions().get(view.id)) is not None:
             self.table.scrollTo(self.model.index(position))
         elif view:
             self._follow = True
             self.reload()
 
-    def _select_open_report(self) -> None:
+    def select_open_report(self) -> None:
         self.selection.set([self._review.view.id] if self._review.view else [])
         self.selection.show(self.model.positions())
         self.selected.say("")
@@ -305,6 +305,7 @@ class WorklistPanel(QFrame):
 
     def _finish_search(self) -> None:
         self._typing.stop()
+        self.search.setModified(False)
         self.set_query(replace(self._review.query, text=self.search.text().strip()))
         self.chosen.emit()
 

@@ -33,6 +33,8 @@ def finding_of(row: Row, review: Review) -> str:
     if row.site or row.histology:
         name = review.name_of(Field.SITE, row.site)
         return " ".join(filter(None, [row.site, row.histology, name]))
+    if row.state in (State.BLIND, State.ADJUDICATE):
+        return "Codes are hidden"
     if row.status:
         return f"Colorectal, {row.status}"
     return "Not reportable" if row.reportable is False else "No codes yet"

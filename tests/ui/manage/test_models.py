@@ -52,7 +52,7 @@ def training(monkeypatch):
             self.result = result
             self.done.set()
 
-        def __call__(self, *_, progress):
+        def __call__(self, *_, progress, seen):
             while not self.done.wait(0.01):
                 progress(Progress("Fine-tuning", 0.25, 1, 120))
             if isinstance(self.result, Exception):
@@ -136,9 +136,11 @@ def test_a_worse_model_is_shown_as_such_and_takes_two_deliberate_steps(window, t
     assert cells(page.comparison.worse)[0][1:] == ["Site", "C50.4", "C50.4", "C50.9"]
     assert not page.comparison.better.rows
 
-    push(window, "Switch to this model")
-    keys(window, "Return", "Esc")
-    assert active(window) is None
+    form = push(window, "Switch to this model")
+    form.go.setFocus()
+    assert keys(window, "Return") is form
+    form.cancel.setFocus()
+    assert keys(window, "Return") is page and active(window) is None
     push(window, "Switch to this model")
     push(window, "Switch anyway")
     assert active(window) == "second" and "In use" in words(page)
