@@ -310,6 +310,10 @@ def test_evidence_that_is_off_the_screen_is_quoted(desk):
     press(desk, "PgDown", "PgDown")
     assert "measuring 1.8 cm in all" in elsewhere.accessibleName()
     assert [aside.lead for aside in elsewhere.passages] == ["Side", "Grade", "Size", "Histology"]
+    press(desk, "F4")
+    assert not elsewhere.passages
+    press(desk, "PgDown", "PgDown")
+    assert elsewhere.passages
 
 
 def test_a_stage_and_a_node_count_off_the_screen_and_a_contradiction_are_quoted(
@@ -357,7 +361,8 @@ def test_a_typed_size_that_the_report_gives_shows_where_it_came_from(desk):
 def test_the_history_quotes_a_size_and_tells_of_another_source(desk):
     press(desk, "Ctrl+H", "Ctrl+2", "Delete", "Ctrl+4")
     size, source, _ = (card.accessibleName().splitlines()[2:] for card in desk.history.cards)
-    assert (size, source) == (["Sizes: 18 mm (“1.8 cm”) → none"], ["Site source: not this report"])
+    assert size == ["Lesion sizes: 18 mm (“1.8 cm”) → none"]
+    assert source == ["Site source: not this report"]
 
 
 def test_a_run_of_accepted_sizes_is_one_step_of_the_history(desk):

@@ -78,7 +78,9 @@ class CodesPanel(Panel):
         self.picker = Picker(self, review)
         self.picker.chosen.connect(lambda option: self._take(option, self._picked_evidence))
         self.picker.closed.connect(self.focus_work)
-        viewer.scan.moved.connect(self._quote_what_is_out_of_view)
+        text_moved = viewer.text.verticalScrollBar().valueChanged
+        for moved in (viewer.scan.moved, text_moved, viewer.tabs.currentChanged):
+            moved.connect(self._quote_what_is_out_of_view)
 
     @property
     def slot(self) -> Slot | None:
