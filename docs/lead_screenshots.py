@@ -5,6 +5,7 @@ The workspace is a simulated month of fictional reports, so its figures measure 
 
 import random
 from datetime import UTC, datetime, timedelta
+from itertools import cycle
 from unittest.mock import patch
 
 from annotator.bundled import bundled
@@ -90,7 +91,7 @@ def add_retrained_model(workspace):
     )
     changes = [
         ChangedAnswer(str(at), "site", new, old, new, True)
-        for at, (old, new) in enumerate(SLIPS.items(), 1)
+        for at, (old, new) in zip(range(1, 8), cycle(SLIPS.items()))
     ]
     changes.append(ChangedAnswer("9", "histology", "8310/3", "8310/3", "8312/3", False))
     now = datetime.now(UTC)
