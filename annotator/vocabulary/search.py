@@ -106,7 +106,9 @@ class Picker:
         for phrase, fit in self._indexes[field].fitting(typed or frozenset(words_of(query))):
             term = phrase.term
             if term.sites:
-                fit += -0.02 if site is None else 0.1 if term.applies_at(site) else -0.3
+                # A site's own term leads only as far as it has been typed.
+                lift = 0.1 * min(1, len(typed) / len(phrase.words)) ** 2
+                fit += -0.02 if site is None else lift if term.applies_at(site) else -0.3
             if fit > best.get(term.code, (-1.0, ""))[0]:
                 best[term.code] = fit, "" if phrase.is_name else term.text
         ranked = sorted(best, key=lambda c: (-best[c][0] - self._prior(field, c, site, common), c))

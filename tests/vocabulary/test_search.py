@@ -44,6 +44,7 @@ def test_sites(query, code):
         ("papillary carcinoma", "C73.9", "8260/3"),
         ("medullary carcinoma", "C73.9", "8345/3"),
         ("medullary carcinoma", "C18.0", "8510/3"),
+        ("mucin", "C18.2", "8480/3"),
         ("", "C64.9", "8310/3"),
     ],
 )
