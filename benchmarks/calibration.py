@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from sklearn.metrics import average_precision_score
 
 from annotator.bundled import bundled
 from annotator.domain.fields import LEARNED_FIELDS, Field
@@ -20,12 +21,18 @@ from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.propose.sites import organ_of
 from annotator.suggesting.suggester import Suggester
 from annotator.training.answers import answers_of
-from annotator.training.examples import examples_of
+from annotator.training.examples import examples_of, mention_targets
 from annotator.training.fitting import judge, prepare
 from annotator.vocabulary.catalogue import default_catalogue
 from benchmarks.dev_reports import dev_coded_cases
 
 VOTES = {SectionKind.DIAGNOSIS: 4, SectionKind.SYNOPTIC: 4, SectionKind.COMMENT: 2}
+JUDGES = {
+    "skim": lambda m: (m.skim_about, m.skim_exact),
+    "recurrent": lambda m: m.recurrent,
+    "transformer": lambda m: m.transformer or (0, 0),
+    "together": lambda m: (m.about, m.exact),
+}
 
 
 def binned(answers, bins=10):
@@ -72,6 +79,21 @@ def by_rules_alone(proposal, catalogue):
     )
 
 
+def compare_judges(examples, catalogue):
+    """On whether a measurement is a lesion's size, and whether a term gives the very code."""
+    print("average precision of mentions", *JUDGES, sep=", ")
+    for field, column in ((Field.SITE, 1), (Field.HISTOLOGY, 1), (Field.TUMOR_SIZE, 0)):
+        labelled = {
+            mention: target[column]
+            for e in examples
+            for mention, target in zip(e.proposal.all_mentions(), mention_targets(e, catalogue, []))
+            if mention.field is field and not np.isnan(target[column])
+        }
+        scores = ([score(m)[column] for m in labelled] for score in JUDGES.values())
+        figures = (average_precision_score(list(labelled.values()), own) for own in scores)
+        print(field.value, *(f"{figure:.3f}" for figure in figures), sep=", ")
+
+
 def plot(curves, path):
     figure = Figure(figsize=(5.2, 4.4), layout="constrained")
     axes = figure.subplots()
@@ -116,6 +138,7 @@ def main():
         print(
             field.value, *alone, f"{np.average(right, weights=count):.3f}", f"{error:.3f}", sep=", "
         )
+    compare_judges(examples, proposer.catalogue)
     plot(curves, bundled("models") / "reliability.png")
 
 

@@ -17,6 +17,7 @@ _COLON = re.compile(r"(?:\s?\(\w{1,2}\)|\))?[ \t]{0,3}[:;]")
 _LINE_END = re.compile(r"(?:\s?\(\w{1,2}\))?[ \t*=_-]{0,12}(?:\r?\n|\.\s|$)")
 _LINE_START = re.compile(r"(?:\n|[.:]\s|\s\s)[\s*#=_>|-]{0,8}$")
 _POINTER = re.compile(r"(?:see|per|in|the|and|of|by|for|to|on|no|with|this)\s+$", re.I)
+_WRAPPED = re.compile(r"\b(?:see|per|in|an|the|this)[ \t]*\r?\n\s*$", re.I)
 _MOST_WORDS = 5
 
 
@@ -91,7 +92,7 @@ def _heading_at(text: str, words: list[tuple[str, int, int]]) -> Heading | None:
         entry = _entries().get(key)
         if entry is None and opens_line and len(key) >= 7 and (colon or closes_line):
             entry = _damaged(key)
-        if entry is None or not (capital or colon):
+        if entry is None or not (colon or (capital and not _WRAPPED.search(before))):
             continue
         several_words = entry.strong and " " in entry.name
         shouted = text[start:end].isupper() and not text[end : end + 6].isupper()

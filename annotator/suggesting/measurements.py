@@ -2,7 +2,10 @@
 
 import re
 
+from msgspec.structs import replace
+
 from annotator.domain.text import Span
+from annotator.suggesting.digits import mend_digits
 
 _IMPLAUSIBLE_MM = 400
 NUMBER_WORDS = {
@@ -15,32 +18,40 @@ NUMBER_WORDS = {
 } | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70}
 _WORD = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True))
 _SPELT = (
-    rf"(?<![a-z])(?:(?:{_WORD})(?:[ -](?:point )?(?:{_WORD}))?(?:[ -]and[ -]a[ -]half)?"
-    r"|half(?: an?)?|an?(?= centim| millim))"
+    rf"(?<![a-z])(?:(?:{_WORD})(?:(?:(?<=ty)[ -]|[ -]point )(?:{_WORD}))?"
+    r"(?:[ -]and[ -]a[ -]half)?|half(?: an?)?|an?(?= centim| millim))"
 )
 _CM = r"centim[eai]t(?:er|re)s?|cms?|c\.m|em|crn|ern|cin|cn|om|gm(?= in great)|c m"
 _MM = r"millim[eai]t(?:er|re)s?|mms?|rnm|mrn|rnrn|nm|mn"
 # A unit ends at a word's end, or where a lost space joins it to the next word.
-_UNIT = rf"(?:{_CM}|{_MM})(?:(?![a-z])|(?=x\s?\d|in\b|ingreat|from|(?-i:[A-Z][a-z])))"
+_POWER = r"[²³]|[23]\b(?![.)] ?[a-z]{3})"  # An area or a volume, and not the next item's number.
+_JOINED = r"(?=x\s?\d|in\b|ingreat|from|(?-i:[A-Z][a-z]))(?!hg)|(?<=[\d ][cm]m)(?=[a-z]{4})"
+_UNIT = rf"(?:{_CM}|{_MM})(?:(?![a-z]|{_POWER})|{_JOINED})"
 _DIGITS = (
-    r"(?:\d{1,3}(?:\.\d{8,18}|[.,·]\d{1,2}|(?<!\d:\d):\d(?= ?(?:x|[cem]m))|"
+    r"(?:\d{1,3}(?:\.\d{8,18}|[.,·]\d{1,2}(?!\.\d\s?(?:x|[ce]m))|"  # As in "1.5.3 cm", item 1.
+    r"(?<!\d:\d):\d(?= ?(?:x|[cem]m))|"
     # Never before mm: "1. 7 mm polyp" is a numbered list, and "3, 4 mm" is two sizes.
     r"\s?(?:\.|,(?=\s{0,2}\d\s?(?:x|[ce]m)))\s{0,2}\d"
     r"(?![.,]\d|(?:\s?(?:-|to|x)\s?\d\d?)?[\s-]?mm)"
-    r"|\s\.\d|\.(?-i:[OolIS])(?![a-bd-wyz]))?"
-    r"|(?<![a-z\d.])(?-i:[OlIS])?\.\d{1,2}|(?<![a-z])(?-i:[lI])\d?(?=\s?[cm]m\b))(?!\d)"
+    r"|\s\.\d)?|(?<![a-z\d.])\.\d{1,2}(?!\.\d))(?!\d)"
 )
 _GAP = r"\.?\s{0,4}"
 # In parts of Europe, 8:5:4 cm or 8/5/4 cm.
 _TIMES = (
-    rf"(?:{_GAP}(?:[x×*]{{1,2}}|by){_GAP}"
+    rf"(?:{_GAP}(?:[x×*]{{1,2}}|by)(?: approximately| up to)?{_GAP}"
     r"|[:/](?=\d\d?(?:[.,]\d)?(?:[:/]\d\d?(?:[.,]\d)?)? ?cm)(?<!\b1/))"
 )
-_RANGE = rf"{_GAP}(?:[-–—]|(?:up )?to|through){_GAP}"
-_NUMBER = rf"(?:{_DIGITS}|{_SPELT})"
+# A dash after a full stop or a line break is a bullet.
+_RANGE = (
+    rf"(?: {{0,2}}[-–—]|{_GAP}(?:(?:up )?to|through|(?<=etween \d )and|(?<=etween \d\.\d )and))"
+    rf"{_GAP}"
+)
+_FRACTIONS = {"1/2": 0.5, "½": 0.5, "1/4": 0.25, "¼": 0.25, "3/4": 0.75, "¾": 0.75}
+_FRACTION = rf"(?<![\d/])(?:\d\d?(?:[ -]|(?=[½¼¾])))?(?:{'|'.join(_FRACTIONS)})(?= ?(?:x|c))"
+_NUMBER = rf"(?:{_FRACTION}|{_DIGITS}|{_SPELT})"
 _PART = rf"{_NUMBER}(?:{_GAP}[-·]?\s?{_UNIT})?"
 _MEASUREMENT = re.compile(
-    r"(?=[\d.<>≤≥tfseonhalgmui])"
+    r"(?=[\d.<>≤≥½¼¾tfseonhalgmu])"
     r"(?P<bound>(?:[<>≤≥]=?|\b(?:less|greater|more|smaller|larger) than|\bunder)\s{0,2})?"
     rf"(?<!\d)(?P<body>{_PART}(?:(?:{_TIMES}|{_RANGE}){_PART}){{0,5}})",
     re.I,
@@ -62,10 +73,12 @@ _SIZE_WORD = re.compile(
     r"(?:size|diameter|dimensions?|measur\w{1,6})(?: of| is)?\W{0,4}(?:\(\w\w\)\W{0,3})?$", re.I
 )
 _NOT_A_LENGTH = re.compile(
-    r"\s{0,2}(?:%|/\d|[.:]\d|-?(?:g|gms?|grams?|ml|cc|mg|ng|o['’]?\s?clock|hours?|min\w*|years?)\b)",
+    r"\s{0,2}(?:%|/\d|[.:]\d|[cm]m[23²³]|"
+    r"-?(?:g|gms?|grams?|(?-i:m[lL])|cc|mg|ng|o['’]?\s?clock|hours?|min\w*|years?)\b)",
     re.I,
 )
-_DIGIT_LOOKALIKES = str.maketrans("OolIS,:·", "00115...", " \n\r\t")
+_POINTS = str.maketrans(",:·", "...", " \n\r\t")
+_REPAIRED = "The number was repaired from damaged text."
 
 
 class Measurement(Span, frozen=True):
@@ -85,7 +98,12 @@ class Measurement(Span, frozen=True):
 
 
 def find_measurements(text: str) -> list[Measurement]:
-    found = [m for match in _MEASUREMENT.finditer(text) if (m := _measurement(text, match))]
+    mended = mend_digits(text)
+    found = [m for match in _MEASUREMENT.finditer(mended) if (m := _measurement(mended, match))]
+    found = [
+        m if mended[m.start : m.end] == text[m.start : m.end] else replace(m, doubt=_REPAIRED)
+        for m in found
+    ]
     found += [Measurement(*m.span(), 10.0, bound="<") for m in _SUBCENTIMETRE.finditer(text)]
     return sorted(found, key=lambda measurement: measurement.start)
 
@@ -114,8 +132,8 @@ def _measurement(text: str, match: re.Match[str]) -> Measurement | None:
     for piece in reversed(pieces):
         unit = piece["unit"] or unit
         values.append(_number(piece["number"]) * (1 if re.fullmatch(_MM, unit, re.I) else 10))
-        if re.search(r"\d[\s:·]|[.,]\s|[OolIS][.\d]|\.[OolIS]|^[lI]$", piece["number"]):
-            doubt = "The number was repaired from damaged text."
+        if re.search(r"\d\s[.,]|\d[:·]|[.,]\s", piece["number"]):
+            doubt = _REPAIRED
         elif re.match(r"0\d", piece["number"]):
             doubt = "A decimal point seems to be lost."
     if not is_range and (lost := _lost_point(pieces[::-1], values)) is not None:
@@ -168,8 +186,11 @@ def _implied_unit(text: str, match: re.Match[str], multiplied: bool) -> tuple[st
 def _number(written: str) -> float:
     if re.fullmatch(r"0\d", written):
         return float(written) / 10
-    if re.search(r"\d", written) or written in ("l", "I"):
-        return float(written.translate(_DIGIT_LOOKALIKES))
+    for fraction, value in _FRACTIONS.items():
+        if written.endswith(fraction):
+            return int(written.removesuffix(fraction).strip(" -") or 0) + value
+    if re.search(r"\d", written):
+        return float(written.translate(_POINTS))
     whole, _, tenths = written.lower().partition("point")
     value = sum(NUMBER_WORDS.get(word, 0) for word in re.split(r"[ -]", whole))
     return (value + NUMBER_WORDS.get(tenths.strip(), 0) / 10 + ("half" in whole) / 2) or 1.0

@@ -18,6 +18,7 @@ from annotator.suggesting.decide.combiner import Combiner
 from annotator.suggesting.decide.forest import Forest
 from annotator.suggesting.decide.sections import KINDS, SECTION_BUCKETS
 from annotator.suggesting.judge.network import Network
+from annotator.suggesting.judge.recurrent import RecurrentReader
 from annotator.suggesting.judge.skim import SKIM_BUCKETS
 from annotator.suggesting.judge.windows import WindowCutter
 from annotator.suggesting.judge.word_votes import WordVotes
@@ -38,6 +39,7 @@ class Model(nn.Module):
         self.network, self.cutter = network, WindowCutter(tokenizer)
         self.section_votes = WordVotes(SECTION_BUCKETS, len(KINDS))
         self.skim_votes = WordVotes(SKIM_BUCKETS, 2)
+        self.recurrent = RecurrentReader().eval()
         self.combiners = nn.ModuleDict()
         self.learned_codes: dict[str, list[str]] = {}
         """Codes that labels have used, by setting, so that one never mentioned can be chosen."""

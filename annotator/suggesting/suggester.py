@@ -29,6 +29,7 @@ from annotator.suggesting.decide.trust import trust_in
 from annotator.suggesting.judge.network import STATUS, best_device, has_bfloat16
 from annotator.suggesting.judge.passages import choose_passages
 from annotator.suggesting.judge.reader import read
+from annotator.suggesting.judge.recurrent import read_through
 from annotator.suggesting.judge.skim import skim
 from annotator.suggesting.model import SECTIONS, Model
 from annotator.suggesting.model_files import bundled_files, checked_manifest
@@ -80,6 +81,7 @@ class Suggester:
 
     def _judged(self, words: Words, sections: Sequence[Section]) -> Proposal:
         proposal = self._proposer.propose(words, sections)
+        read_through(proposal, self.model.recurrent)
         skim(proposal, self.model.skim_votes)
         read(proposal, self.model.cutter.cut(choose_passages(proposal)), self.model.network)
         return proposal

@@ -7,20 +7,21 @@ from sys import intern
 
 from annotator.domain.text import Span
 from annotator.suggesting.spelling import speller
+from annotator.vocabulary.spelling import americanised
 
 TOKEN = re.compile(
     r"[A-Za-z]{4,20}[015][A-Za-z]+|[A-Za-z]{1,3}[015][A-Za-z]{3,}"  # carcin0ma
+    r"|[a-w][a-z]{1,2}[01][a-wyz][a-z](?![a-z])(?<![cm]m)"  # po1yp
     r"|[A-Z]?[a-zà-ÿ]{3,}(?=[A-Z][a-z]{2}|[A-Z]{3})|[A-Z]{4,40}(?=[A-Z][a-z]{3})"  # lost line break
     r"|[^\W\d_]+|\d+(?:\.\d+)?|[.,:;()/%<>=+?#-]"
 )
-_BRITISH = re.compile(r"(?<=\w)ae(?=\w)|oe(?=\w\w)|(?<=\w{3})our(?=s?$)|(?<=\w{3})is(?=ed$|ing$)")
-_AMERICAN = {"ae": "e", "oe": "e", "our": "or", "is": "iz"}
+_UNFINISHED = frozenset("a an and by for from in is no not of or the to with x".split())  # noqa: SIM905
 
 
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """One form for British and American spellings, and for singular and plural."""
-    word = _BRITISH.sub(lambda found: _AMERICAN[found[0]], word)
+    word = americanised(word)
     if len(word) > 4 and word.endswith("ies"):
         return word[:-3] + "y"
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
@@ -64,6 +65,31 @@ class Words:
 
     def span(self, first: int, stop: int) -> Span:
         return Span(self.starts[first], self.ends[stop - 1])
+
+    def punctuated(self, first: int, stop: int) -> list[tuple[int | None, str]]:
+        """These words, the same whether a reading keeps line breaks or turns them into full stops.
+
+        A line break that ends a sentence gives a full stop, whose position is None."""
+        punctuated: list[tuple[int | None, str]] = []
+        for position in range(max(0, first), min(stop, len(self))):
+            form, end = self.forms[position], self.ends[position]
+            if form == "." and self.text[end : end + 2].strip().islower():
+                continue
+            if position > first and self._opens_sentence(position):
+                punctuated.append((None, "."))
+            punctuated.append((position, form))
+        return punctuated
+
+    def _opens_sentence(self, position: int) -> bool:
+        if not position or not self.forms[position - 1][0].isalnum():
+            return False
+        start, before = self.starts[position], self.ends[position - 1]
+        if "\n" not in self.text[before:start] or self.forms[position - 1] in _UNFINISHED:
+            return False
+        # Amid capitals, a capital says nothing: "NO RESIDUAL / CARCINOMA" is one sentence.
+        in_capitals = self.text[self.starts[position - 1] : before].isupper()
+        word = self.text[start : self.ends[position]]
+        return word == "-" or (word[0].isupper() and not (in_capitals and word.isupper()))
 
     def within(self, span: Span) -> range:
         """The positions of the words that the span touches."""

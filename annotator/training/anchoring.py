@@ -26,7 +26,7 @@ def note_scores(model: Model, examples: list[Example], done: Callable[[], None])
     for example in examples:
         mentions = example.proposal.all_mentions()
         example.skim_anchors = [(m.skim_about, m.skim_exact) for m in mentions]
-        example.anchors = [(m.about, m.exact) for m in mentions]
+        example.anchors = [m.transformer or (m.about, m.exact) for m in mentions]
 
 
 def anchor(own: list[Case], answers: list[Answer], replay: list[Case]) -> None:

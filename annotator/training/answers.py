@@ -26,6 +26,7 @@ class Answer(Struct, frozen=True):
     given: str
     right: bool
     confidence: float = 0.0
+    organ: str = ""  # By the report's labels.
 
 
 def answers_of(
@@ -48,7 +49,7 @@ def decided_answers(suggester: Suggester, case: Case) -> list[Answer]:
 
 def marked(suggester: Suggester, case: Case, suggestions: list[Suggestion]) -> list[Answer]:
     answers = [
-        Answer(case.patient, example.id, *mark)
+        Answer(case.patient, example.id, *mark, example.organ)
         for example, suggestion in zip(case.examples, suggestions)
         for mark in _marks(example, suggestion)
     ]
@@ -57,7 +58,8 @@ def marked(suggester: Suggester, case: Case, suggestions: list[Suggestion]) -> l
         status = suggester.suggest_status(list(zip(texts, suggestions)))
         given, confidence = (status.code.value, status.confidence) if status else (ABSENT, 0)
         mark = (case.status.value, given, given == case.status, confidence)
-        answers.append(Answer(case.patient, case.examples[0].id, STATUS_FIELD, *mark))
+        first = case.examples[0]
+        answers.append(Answer(case.patient, first.id, STATUS_FIELD, *mark, first.organ))
     return answers
 
 

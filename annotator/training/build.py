@@ -18,6 +18,7 @@ from annotator.training.corpus import training_cases
 from annotator.training.encoders import BUNDLED_ENCODER, new_network
 from annotator.training.examples import Case, examples_of
 from annotator.training.fictional_cases import generated_cases, written_cases
+from annotator.training.fit_recurrent import fit_recurrent
 from annotator.training.fitting import Plan, fit, prepare
 from annotator.vocabulary.catalogue import default_catalogue
 
@@ -59,6 +60,7 @@ def build(
     prepare(model, examples, proposer, learn_sections=True)
     if checkpoints:
         checkpoints.mkdir(exist_ok=True)
+    fit_recurrent(model, cases, warm_up, proposer.catalogue, checkpoints)
     plan = Plan(EPOCHS, FINISHING_EPOCHS, LEARNING_RATE, None, checkpoints=checkpoints)
     fit(model, cases, warm_up, proposer, plan, _show)
     save(model, len(examples), output)

@@ -10,7 +10,7 @@ from annotator.bundled import bundled
 from annotator.domain.colorectal import Status
 from annotator.domain.fields import Field, size_text
 from annotator.domain.sizes import Size
-from annotator.domain.text import Section, SectionKind
+from annotator.domain.text import Section, SectionKind, Span
 from annotator.suggesting.judge.network import ABSENT
 from annotator.suggesting.propose.sites import organ_of
 from annotator.training.examples import Case, Example
@@ -34,6 +34,9 @@ def training_cases(folder: Path) -> tuple[list[Case], list[Case]]:
     coded = {
         row["id"]: row for path in (own, folder / "train_coded.jsonl") for row in read_rows(path)
     }
+    for name in ("tcga_located.jsonl", "tcga_sections.jsonl"):
+        for row in read_rows(own.with_name(name)):
+            coded[row["id"]] |= row
     exact, coarse = [], []
     for row in read_rows(folder / "train.jsonl.gz"):
         if row["id"] in coded:
@@ -52,17 +55,24 @@ def coded_case(report: Row, labels: Row) -> Case:
         Field.GRADE: (labels["grade"] or ABSENT,),
         Field.TUMOR_SIZE: (size_text(mm) if mm else ABSENT,),
     }
-    points = labels.get("points", {}).items()
     example = Example(
         report["id"],
         report["texts"][labels["ocr"]],
         codes,
         reportable=True,
         sizes=tuple(Size(size["start"], size["end"], size["mm"]) for size in labels["sizes"]),
-        sections=tuple(Section(offset, offset + 1, SectionKind(kind)) for kind, offset in points),
+        sections=_sections(labels),
+        located=tuple(Span(*span) for span in labels["located"]) if "located" in labels else None,
     )
     is_cancer = organ_of(labels["site"]) == "C18" and labels["histology"].endswith("/3")
     return Case(report["tss"], [example], Status.CRC if is_cancer else None)
+
+
+def _sections(labels: Row) -> tuple[Section, ...]:
+    """Whole, or as one point inside each kind."""
+    points = [(kind, offset, offset + 1) for kind, offset in labels.get("points", {}).items()]
+    labelled = labels.get("sections", points)
+    return tuple(Section(start, end, SectionKind(kind)) for kind, start, end in labelled)
 
 
 def _coarse_case(report: Row) -> Case:

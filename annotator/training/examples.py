@@ -9,16 +9,18 @@ from annotator.domain.colorectal import Status
 from annotator.domain.fields import LEARNED_FIELDS, Field
 from annotator.domain.labels import LabelledCase, LabelledReport
 from annotator.domain.sizes import Size
-from annotator.domain.text import Section
+from annotator.domain.text import Section, Span
 from annotator.suggesting.judge.network import ABSENT
 from annotator.suggesting.model import SIZES
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.propose.proposal import Proposal
-from annotator.suggesting.propose.sites import organ_of
+from annotator.suggesting.propose.sites import is_general, organ_of
 from annotator.vocabulary.catalogue import Catalogue
 from annotator.vocabulary.reportability import reportable
 
 SAME_SIZE_MM = 0.5
+# A subsite named in these ways may be the right one only by chance.
+_IN_PASSING = ("margin", "near sampling", "near orientation")
 
 Scores = list[tuple[float, float]]
 """(about, exact) for each mention."""
@@ -34,6 +36,7 @@ class Example(Struct, eq=False):
     reportable: bool | None = None
     sizes: tuple[Size, ...] | None = None
     sections: tuple[Section, ...] | None = None
+    located: tuple[Span, ...] | None = None  # Every subsite that is named as the tumour's place.
     weight: float = 1.0
     coarse: bool = False  # The labels describe the patient, so only the organ is sure.
     prepared: Proposal | None = None
@@ -46,6 +49,11 @@ class Example(Struct, eq=False):
     def proposal(self) -> Proposal:
         assert self.prepared is not None
         return self.prepared
+
+    @property
+    def organ(self) -> str:
+        """Blank where the site is not labelled."""
+        return organ_of(self.code(Field.SITE) or "")
 
     def code(self, field: Field) -> str | None:
         return self.codes[field][0] if field in self.codes else None
@@ -90,7 +98,7 @@ def _example_from(report: LabelledReport, weight: float) -> Example:
         labels.reportable,
         labels.sizes,
         labels.sections,
-        weight,
+        weight=weight,
     )
 
 
@@ -137,6 +145,14 @@ def _target(mention: Mention, example: Example, catalogue: Catalogue) -> tuple[f
     exact = about = not codes.isdisjoint(labelled)
     if field is Field.SITE:
         about = not set(map(organ_of, codes)).isdisjoint(map(organ_of, labelled))
+        if all(map(is_general, codes)):
+            # Whether a subsite is given elsewhere is not for these words to tell: asked to, a
+            # judge learns which hospitals' templates give one.
+            return float(about), float(about)
+        if about and example.located is not None and "procedure" not in mention.cues:
+            return 1.0, float(any(map(example.proposal.span_of(mention).overlaps, example.located)))
+        if exact and not mention.cues.isdisjoint(_IN_PASSING):
+            return 1.0, nan
     elif field is Field.HISTOLOGY:
         about = exact or any(not codes.isdisjoint(catalogue.broader(code)) for code in labelled)
         if (

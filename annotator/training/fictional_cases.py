@@ -9,7 +9,7 @@ from annotator.training.examples import Case, case_from
 from annotator.training.fictional.colorectal import colorectal_cases, written_colorectal_cases
 from annotator.training.fictional.everyday import everyday_reports
 from annotator.training.fictional.ocr_damage import damage
-from annotator.training.fictional.written import written_reports
+from annotator.training.fictional.written import written_reports, written_resections
 
 
 def generated_cases(
@@ -21,7 +21,8 @@ def generated_cases(
 
 
 def written_cases(weight: float = 1.0) -> list[Case]:
-    return _damaged(_alone(written_reports()) + written_colorectal_cases(), 0.15, 0, weight)
+    reports = written_reports() + written_resections()
+    return _damaged(_alone(reports) + written_colorectal_cases(), 0.15, 0, weight)
 
 
 def _alone(reports: list[LabelledReport]) -> list[LabelledCase]:

@@ -6,7 +6,7 @@ import torch
 from msgspec import Struct
 from torch import Tensor, nn
 
-from annotator.suggesting.decide.combiner import Choice, Combiner
+from annotator.suggesting.decide.combiner import Choice, Combiner, handicaps
 
 
 class Stiffness(Struct, frozen=True):
@@ -17,7 +17,7 @@ class Stiffness(Struct, frozen=True):
     iterations: int
 
 
-FRESH = Stiffness(features=4.0, tags=2.0, iterations=150)
+FRESH = Stiffness(features=7.0, tags=2.0, iterations=150)
 # The features carry what thousands of reports taught; the tags are free to learn house rules.
 REFIT = Stiffness(features=60.0, tags=0.3, iterations=50)
 _MAIN_CODE_SHARE = 0.25  # Of the loss; the rest accepts any equally defensible code.
@@ -35,7 +35,8 @@ def new_combiner(choices: Sequence[Choice]) -> Combiner:
 
 
 def fit_ranking(combiner: Combiner, questions: Sequence[Question], stiffness: Stiffness) -> None:
-    features, tags = combiner.encode([choice for q in questions for choice in q.choices])
+    choices = [choice for question in questions for choice in question.choices]
+    (features, tags), against = combiner.encode(choices), handicaps(choices)
     counts = torch.tensor([len(question.choices) for question in questions])
     offered = torch.arange(int(counts.max())) < counts[:, None]
     right = torch.zeros_like(offered)
@@ -47,8 +48,8 @@ def fit_ranking(combiner: Combiner, questions: Sequence[Question], stiffness: St
     agreed = torch.tensor([question.agreed for question in questions])
 
     def log_probabilities() -> Tensor:
-        scores = torch.full(offered.shape, -1e4).masked_scatter(offered, combiner(features, tags))
-        return scores.log_softmax(1)
+        scores = combiner(features, tags) - against
+        return torch.full(offered.shape, -1e4).masked_scatter(offered, scores).log_softmax(1)
 
     present = log_probabilities().detach().exp()
 

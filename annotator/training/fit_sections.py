@@ -1,5 +1,6 @@
 """Fits the section decider, from labelled sections and from the lines just under clear headings."""
 
+from collections import Counter
 from copy import deepcopy
 
 import numpy as np
@@ -18,6 +19,7 @@ from annotator.training.fit_votes import fit_classes
 _TRUSTED_CHARACTERS = {SectionKind.GROSS: 700, SectionKind.HISTORY: 100, SectionKind.OTHER: 120}
 _TRUSTED_OTHERWISE = 280
 _HEADING_WEIGHT = 0.1
+_OTHER_WEIGHT = 0.25  # Findings taken for paperwork cost more than the reverse.
 _MOST_LINES_FOR_COMBINER = 4  # Of one labelled section.
 
 LineLabels = dict[int, tuple[int, float]]
@@ -33,6 +35,9 @@ def fit_sections(model: Model, reports: list[tuple[Example, Lines]]) -> None:
     ]
     if not labelled:
         return
+    if fresh:
+        model.combiners[SECTIONS] = Combiner(SECTION_FEATURES)
+    combiner = model.combiner(SECTIONS)
     rows, classes, weights = [], [], []
     for fold in (0, 1):
         votes = deepcopy(model.section_votes)
@@ -46,16 +51,13 @@ def fit_sections(model: Model, reports: list[tuple[Example, Lines]]) -> None:
                 chosen = others | stated
                 features, tags = (
                     part.reshape(len(lines.ranges), len(KINDS), -1)
-                    for part in lines.features(votes)
+                    for part in lines.features(votes, combiner)
                 )
                 rows.append((features[list(chosen)], tags[list(chosen)]))
                 classes += [kind for kind, _ in chosen.values()]
                 weights += [weight for _, weight in chosen.values()]
     _fit_words(model.section_votes, labelled)
-    if fresh:
-        model.combiners[SECTIONS] = Combiner(SECTION_FEATURES)
     if rows:
-        combiner = model.combiner(SECTIONS)
         features, tags = (torch.cat(part).flatten(0, 1) for part in zip(*rows))
         targets, scale = torch.tensor(classes), torch.tensor(weights)
 
@@ -79,11 +81,17 @@ def _fit_words(votes: WordVotes, labelled: list[tuple[Lines, LineLabels, LineLab
 
 
 def _labelled_lines(example: Example, lines: Lines) -> LineLabels:
+    """Each kind of section counts once in a report."""
     labels: LineLabels = {}
-    for section in example.sections or ():
+    sections, lengths = example.sections or (), Counter[SectionKind]()
+    for section in sections:
+        lengths[section.kind] += section.end - section.start
+    for section in sections:
+        weight = example.weight * (section.end - section.start) / lengths[section.kind]
+        weight *= _OTHER_WEIGHT if section.kind is SectionKind.OTHER else 1
         within = range(lines.at(section.start), lines.at(section.end - 1) + 1)
         sampled = within[:: 1 + len(within) // _MOST_LINES_FOR_COMBINER]
-        labels |= dict.fromkeys(sampled, (KINDS.index(section.kind), example.weight / len(sampled)))
+        labels |= dict.fromkeys(sampled, (KINDS.index(section.kind), weight / len(sampled)))
     return labels
 
 

@@ -7,10 +7,10 @@ averaged, and finished on everything.
 
 from collections.abc import Callable, Sequence
 from copy import deepcopy
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import safetensors.torch
 import torch
 from msgspec import Struct
 
@@ -18,11 +18,13 @@ from annotator.suggesting.decide.sections import Lines, decide_sections
 from annotator.suggesting.judge.network import Network, best_device, has_bfloat16
 from annotator.suggesting.judge.passages import choose_passages
 from annotator.suggesting.judge.reader import read
+from annotator.suggesting.judge.recurrent import read_through
 from annotator.suggesting.judge.skim import skim
 from annotator.suggesting.judge.windows import padded
 from annotator.suggesting.model import SECTIONS, Model
 from annotator.suggesting.propose.proposal import Proposer
 from annotator.suggesting.words import Words
+from annotator.training.checkpoints import train_or_resume
 from annotator.training.examples import Case, Example, examples_of
 from annotator.training.fit_deciders import fit_deciders
 from annotator.training.fit_network import cache_lower_layers, fit_network, layers_of, upper_layers
@@ -54,6 +56,7 @@ def prepare(
     for example, lines in reports:
         sections = decide_sections(lines, model.section_votes, model.combiner(SECTIONS))
         example.prepared = proposer.propose(lines.words, sections)
+        read_through(example.proposal, model.recurrent)
 
 
 def judge(
@@ -144,14 +147,9 @@ def _fit_networks(
 
     def train(name: str, network: Network, chosen: list[Lesson], epochs: int, rate: float) -> None:
         done = counting("Fine-tuning the transformer", learning)
-        saved = plan.checkpoints / f"{name}.safetensors" if plan.checkpoints else None
-        if saved and saved.exists():
-            safetensors.torch.load_model(network, saved)
-            done(epochs * sum(lesson.length for lesson in chosen))
-        elif chosen:
-            fit_network(network, chosen, epochs, rate, frozen, plan.seed, done)
-            if saved:
-                safetensors.torch.save_model(network, str(saved))
+        if chosen:
+            work = partial(fit_network, network, chosen, epochs, rate, frozen, plan.seed, done)
+            train_or_resume(network, name, plan.checkpoints, work)
 
     if frozen:
         done = counting("Reading the reports", frozen / depth)

@@ -35,17 +35,21 @@ class HouseRule(Struct, frozen=True):
     reports: int
 
     def explains(self, answer: Answer) -> bool:
-        return (answer.field, answer.given, answer.label) == (self.field, self.ours, self.theirs)
+        setting = (self.field, self.organ, self.ours)
+        return _setting(answer) == setting and answer.label == self.theirs
 
 
-def house_rules(own: list[Case], answers: list[Answer]) -> list[HouseRule]:
+def _setting(answer: Answer) -> tuple[str, str, str]:
+    organ = organ_of(answer.given) if answer.field == Field.SITE else answer.organ
+    return answer.field, organ, answer.given
+
+
+def house_rules(answers: list[Answer]) -> list[HouseRule]:
     """`answers` are the starting model's, to the registry's own cases. The commonest is first."""
-    organs = {example.id: _organ(example) for example in examples_of(own)}
     labels: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for answer in answers:
-        organ = organ_of(answer.given) if answer.field == Field.SITE else organs[answer.report_id]
         if answer.field not in (SIZES, SECTIONS):
-            counts = labels[answer.field, organ, answer.given]
+            counts = labels[_setting(answer)]
             counts[answer.given if answer.right else answer.label] += 1
     rules = []
     for (field, organ, ours), counts in labels.items():
@@ -63,7 +67,7 @@ def drop_overruled(
         if any((STATUS_FIELD, organ, case.status) in overruled for organ in ("", "C18")):
             case.status = None
         for example in case.examples:
-            organs = ("", _organ(example))
+            organs = ("", example.organ)
             if any((REPORTABLE, o, YES if example.reportable else NO) in overruled for o in organs):
                 example.reportable = None
             example.codes = {
@@ -72,10 +76,6 @@ def drop_overruled(
                 if not any((field, organ, labels[0]) in overruled for organ in organs)
             }
     _drop_overruled_sizes(examples_of(built_in), examples_of(own), model, proposer)
-
-
-def _organ(example: Example) -> str:
-    return organ_of(example.code(Field.SITE) or "")
 
 
 def _drop_overruled_sizes(

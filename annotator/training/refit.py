@@ -68,7 +68,7 @@ def refit(
     reading = between(report, read / 5, read)
     note_scores(model, examples, counter(reading, "Looking for house rules", len(examples)))
     answers = [answer for case in own for answer in decided_answers(starting, case)]
-    rules = house_rules(own, answers)
+    rules = house_rules(answers)
     drop_overruled(built_in, own, rules, model, proposer)
 
     warm_up: list[Case] = []

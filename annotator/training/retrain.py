@@ -78,7 +78,8 @@ def retrain(
     unseen = cross_validated_answers(start, refitted, vocabulary, done)
 
     old, new = Suggester(active, vocabulary), Suggester(files, vocabulary)
-    known = {case.patient for case in learned if any(e.id in seen for e in case.examples)}
+    known = {c.patient for c in learned + held_back if any(e.id in seen for e in c.examples)}
+    held_back = [case for case in held_back if case.patient not in known]  # Regrouped since.
     unread = [] if start is active else [case for case in learned if case.patient not in known]
     total = 2 * len(held_back + regression) + len(unread)
     done = counter(between(report, 0.87, 1), "Comparing the old model with the new", total)

@@ -1,19 +1,31 @@
-"""Builds the speller's word lists in resources/words."""
+"""Builds the speller's word lists: `python -m annotator.training.word_lists CORPUS`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
+import typer
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
+from transformers import AutoTokenizer
 
+from annotator.bundled import bundled
 from annotator.suggesting.words import TOKEN
+from annotator.training.corpus import read_rows
+from annotator.training.encoders import BUNDLED_ENCODER
 
 _MIN_SOURCES = 4  # Keeps out names and one hospital's misreadings.
 
 
 def _words(text: str) -> list[str]:
     return [word for word in map(str.lower, TOKEN.findall(text)) if word.isalpha()]
+
+
+def is_slip(word: str, common: set[str]) -> bool:
+    """Two letters swapped or misread, as some written reports have on purpose."""
+    swaps = {f"{word[:n]}{word[n + 1]}{word[n]}{word[n + 2 :]}" for n in range(1, len(word) - 2)}
+    readings = swaps | {word.replace("rn", "m"), word.replace("oi", "ol")}
+    return len(word) > 4 and word not in common and not common.isdisjoint(readings)
 
 
 def write_word_lists(
@@ -43,9 +55,25 @@ def write_word_lists(
 
     seen = {word for word, where in sources.items() if len(where) >= _MIN_SOURCES}
     clinical = trusted | {word for word in seen if word in general or not is_damage(word)}
+    clinical -= {word for word in clinical - general if is_slip(word, short)}
     ordered = sorted(clinical, key=lambda word: (-counts[word], word))
     for name, note, words in (
         ("clinical.txt", "Words of pathology reports and code names, commonest first.", ordered),
         ("general.txt", "Other English words, which are never mended.", sorted(general - clinical)),
     ):
         (folder / name).write_text("\n".join([f"# {note}", *words]) + "\n", "utf-8")
+
+
+def main(corpus: Path) -> None:
+    rows, resources = read_rows(corpus / "train.jsonl.gz"), bundled("resources")
+    files = [*(resources / "codes").glob("*.tsv"), *(resources / "training").rglob("*.t[xo]*")]
+    write_word_lists(
+        ((row["tss"], text) for row in rows for text in row["texts"].values()),
+        (file.read_text("utf-8") for file in files),
+        AutoTokenizer.from_pretrained(BUNDLED_ENCODER).get_vocab(),
+        resources / "words",
+    )
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -183,3 +183,12 @@ def test_a_model_cannot_name_code_to_run():
     config = loaded.model.network.encoder.config
     assert not hasattr(config, "auto_map")
     assert config._attn_implementation == "sdpa"
+
+
+def test_a_size_takes_its_kind_from_the_heading_of_its_item(suggest):
+    found = suggest(
+        "FINAL DIAGNOSIS:\nLeft breast, excision.\n1. Ductal carcinoma in situ:\nA. Size: 3.1 cm\n"
+        "B. Type: solid\n2. Invasive ductal carcinoma:\nA. Size: 8 mm\nB. Grade: 2"
+    )
+    assert [(size.mm, size.kind) for size in found.sizes] == [(31, "in situ"), (8, "invasive")]
+    assert found.tumours[0].code(Field.TUMOR_SIZE) == "8"

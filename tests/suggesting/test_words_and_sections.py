@@ -71,6 +71,11 @@ def test_sections_hold_up_whatever_the_headings(suggest, text):
     assert kind_of(GROSS, text, found) == "gross"
 
 
+def test_a_wrapped_pointer_to_an_addendum_is_no_heading():
+    text = "FINAL DIAGNOSIS:\nCarcinoma. Receptors will be reported in an\nADDENDUM.\nNodes clear."
+    assert [section.kind for section in find_sections(text)] == ["diagnosis"]
+
+
 def test_a_page_header_does_not_break_a_section(suggest):
     header = "SURGICAL PATHOLOGY REPORT\nSpecimen: S24-1 Page 2 of 2\n"
     text = f"FINAL DIAGNOSIS:\n{DIAGNOSIS}\n{header}Margins are negative for carcinoma.\n"

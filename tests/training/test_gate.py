@@ -4,9 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from annotator.domain.models import Verdict
+from annotator.suggesting.propose.sites import organ_of
 from annotator.training.answers import Answer
+from annotator.training.disputes import disputed_labels
 from annotator.training.gate import changed_answers, compare
-from annotator.training.house_rules import HouseRule
+from annotator.training.house_rules import HouseRule, house_rules
 
 
 def pairs(same, better=0, worse=0, wrong=0, field="site"):
@@ -53,7 +55,14 @@ def test_changes_are_listed_both_ways():
     assert [change.better for change in changed_answers(pairs(3, 1, 1))] == [True, False]
 
 
-RULE = HouseRule("site", "C18", "b", "a", 12)
+RULE = HouseRule("site", organ_of("b"), "b", "a", 12)
+
+
+def test_one_organs_rule_does_not_excuse_the_same_change_in_another():
+    colon = Answer("1", "colon", "grade", "3", "2", False, 0.9, "C18")
+    breast = replace(colon, report_id="breast", organ="C50")
+    answers = [colon] * 3 + [breast]
+    assert [one.report_id for one in disputed_labels(answers, house_rules(answers))] == ["breast"]
 
 
 def others(*counts, **options):

@@ -95,7 +95,8 @@ def test_a_slip_is_disputed_and_the_house_rule_is_not(house_rule):
 
 def test_a_later_retrain_is_compared_only_on_patients_new_to_the_old_model(house_rule):
     cases = [case(f"colon-{n}", colon(n), {Field.HISTOLOGY: "8144/3"}) for n in range(50)]
-    seen = set(house_rule.trained_on)
+    regrouped = next(one.patient for one in cases if retraining.is_held_back(one.patient))
+    seen = {*house_rule.trained_on, regrouped}
     again = retraining.retrain(
         house_rule.files, cases, QUICK, LocalVocabulary(), ignore_progress, seen
     ).manifest

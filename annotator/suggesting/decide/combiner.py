@@ -21,6 +21,13 @@ class Choice(Struct):
     code: str
     features: dict[str, float]
     tags: tuple[str, ...] = ()
+    handicap: float = (
+        0.0  # In log odds, where a registry rule is against it. Labels can outweigh it.
+    )
+
+
+def handicaps(choices: Sequence[Choice]) -> Tensor:
+    return torch.tensor([choice.handicap for choice in choices])
 
 
 class Combiner(nn.Module):
@@ -50,7 +57,7 @@ class Combiner(nn.Module):
     @torch.inference_mode()
     def rank(self, choices: Sequence[Choice]) -> dict[str, float]:
         """Each code's probability, likeliest first."""
-        probabilities = self(*self.encode(choices)).softmax(0).tolist()
+        probabilities = (self(*self.encode(choices)) - handicaps(choices)).softmax(0).tolist()
         ranked = zip((choice.code for choice in choices), probabilities)
         return dict(sorted(ranked, key=lambda item: -item[1]))
 

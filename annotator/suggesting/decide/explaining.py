@@ -40,6 +40,7 @@ def explain(
         agreeing = [m for m in related if any(other[-1] == "9" for other in m.codes)]
     elif field is Field.HISTOLOGY:
         direct = [m for m in outermost(mentions, site) if code in m.codes_at(site)] or direct
+        direct = [m for m in direct if "scattered" not in m.cues] or direct
         wider = set(catalogue.broader(code))
         related = agreeing = [m for m in mentions if not wider.isdisjoint(m.codes_at(site))]
     else:

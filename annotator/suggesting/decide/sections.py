@@ -17,10 +17,14 @@ from annotator.suggesting.words import Words
 
 KINDS = tuple(SectionKind)
 SECTION_BUCKETS = 65_521
-_FEATURES_OF_LINE = ("since strong", "since any", "position", "unheaded", "length", "lines")
+_FEATURES_OF_LINE = (
+    "since strong", "since any", "position", "unheaded", "length", "lines", "labels near",
+    "labels far",
+)  # fmt: skip
 _FEATURES_OF_KIND = (
     "own words", "near words", "far words", "block words", "strong block words", "strong heading",
     "any heading", "next heading", "heading before last", "headed anywhere", "headed later",
+    "words before", "words after",
 )  # fmt: skip
 SECTION_FEATURES = (
     *_FEATURES_OF_KIND,
@@ -31,7 +35,7 @@ SECTION_FEATURES = (
 _LINE_BREAK = re.compile(r"\n\s*|[.;]\s+|\s{4,}")
 _LONGEST_LINE = 24
 _ROWS_AT_ONCE = 8192  # Bounds memory on a report of hundreds of pages.
-_SWITCH_COST = 5.0  # Of changing section where there is no heading.
+_SWITCH_COST = 1.5  # Of changing section where there is no heading.
 
 
 class Lines:
@@ -74,8 +78,8 @@ class Lines:
             row[len(line) : 2 * len(line) - 1] = pairs[line.start : line.stop - 1]
         return torch.from_numpy(features)
 
-    def features(self, votes: WordVotes) -> tuple[Tensor, Tensor]:
-        """The combiner's input: a row for each line and kind."""
+    def features(self, votes: WordVotes, combiner: Combiner) -> tuple[Tensor, Tensor]:
+        """The combiner's input: a row for each line and kind, with the features that it knows."""
         with torch.no_grad():
             own = votes(self.word_features()).softmax(1).numpy()
         count, kinds = own.shape
@@ -86,18 +90,23 @@ class Lines:
         headed_later = np.maximum.accumulate(strong_kinds[::-1])[::-1]
         of_kind = [
             own,
-            _mean_nearby(own, lengths, last_strong, 2),
-            _mean_nearby(own, lengths, last_strong, 6),
-            _mean_nearby(own, lengths, last_any, count),
-            _mean_nearby(own, lengths, last_strong, count),
+            _mean_nearby(own, lengths, last_strong, 2, 2),
+            _mean_nearby(own, lengths, last_strong, 6, 6),
+            _mean_nearby(own, lengths, last_any, count, count),
+            _mean_nearby(own, lengths, last_strong, count, count),
             strong_kinds[last_strong],
             any_kinds[last_any],
             strong_kinds[last_strong + 1],
             strong_kinds[np.maximum(last_strong - 1, 0)],
             np.broadcast_to(headed_later[0], own.shape),
             headed_later[last_strong + 1],
+            _mean_nearby(own, lengths, last_strong, 4, 0),
+            _mean_nearby(own, lengths, last_strong, 0, 4),
         ]
         starts = np.array(self.starts)
+        # A checklist is a run of "label: value" lines.
+        labelled = [":" in self.words.forms[line.start : line.stop] for line in self.ranges]
+        colons, evenly = np.eye(2, dtype=np.float32)[np.array(labelled, int)], np.ones_like(lengths)
         of_line = [
             np.log1p((starts - np.array([0, *(h.start for h in strong)])[last_strong]) / 100) / 3,
             np.log1p((starts - np.array([0, *(h.start for h in self.headings)])[last_any]) / 100)
@@ -106,6 +115,7 @@ class Lines:
             last_strong == 0,
             lengths / _LONGEST_LINE,
             np.full(count, np.log(count) / 5),
+            *(_mean_nearby(colons, evenly, last_strong, n, n)[:, 1] for n in (2, 6)),
         ]
         shape = (count, kinds, kinds)
         features = np.concatenate(
@@ -120,7 +130,8 @@ class Lines:
         )
         names = np.array([hashed(name) for name in ("", *(h.name for h in self.headings))])
         tags = names[last_any][:, None] + 7919 * np.arange(kinds)
-        return torch.from_numpy(features).flatten(0, 1), torch.from_numpy(tags).reshape(-1, 1)
+        known = features[:, :, [SECTION_FEATURES.index(name) for name in combiner.features]]
+        return torch.from_numpy(known).flatten(0, 1), torch.from_numpy(tags).reshape(-1, 1)
 
 
 def _one_hot(headings: Sequence[Heading]) -> NDArray[np.float32]:
@@ -131,13 +142,17 @@ def _one_hot(headings: Sequence[Heading]) -> NDArray[np.float32]:
 
 
 def _mean_nearby(
-    values: NDArray[np.float32], weights: NDArray[np.float32], blocks: NDArray[np.intp], reach: int
+    values: NDArray[np.float32],
+    weights: NDArray[np.float32],
+    blocks: NDArray[np.intp],
+    back: int,
+    ahead: int,
 ) -> NDArray[np.float64]:
     """Over the lines within reach that are under the same heading."""
     lines = np.arange(len(values))
-    firsts = np.maximum(lines - reach, np.searchsorted(blocks, blocks, "left"))
-    stops = np.minimum(lines + reach + 1, np.searchsorted(blocks, blocks, "right"))
-    weighted = np.vstack([np.zeros(len(KINDS)), values * weights[:, None]]).cumsum(0)
+    firsts = np.maximum(lines - back, np.searchsorted(blocks, blocks, "left"))
+    stops = np.minimum(lines + ahead + 1, np.searchsorted(blocks, blocks, "right"))
+    weighted = np.vstack([np.zeros(values.shape[1]), values * weights[:, None]]).cumsum(0)
     sums = weighted[stops] - weighted[firsts]
     return sums / sums.sum(1, keepdims=True)
 
@@ -147,7 +162,7 @@ def decide_sections(lines: Lines, votes: WordVotes, combiner: Combiner) -> tuple
     length = len(lines.words.text)
     if not lines.ranges:
         return (Section(0, length, SectionKind.OTHER),) if length else ()
-    parts = zip(*(tensor.split(_ROWS_AT_ONCE) for tensor in lines.features(votes)))
+    parts = zip(*(tensor.split(_ROWS_AT_ONCE) for tensor in lines.features(votes, combiner)))
     logits = torch.cat([combiner(*part) for part in parts])
     scores = logits.reshape(-1, len(KINDS)).log_softmax(1).numpy()
     scores *= np.array([min(1, len(line) / 6) for line in lines.ranges], np.float32)[:, None]

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from annotator.domain.fields import Field
 from annotator.suggesting.decide.combiner import Choice
+from annotator.suggesting.decide.subsite import Subsites
 from annotator.suggesting.decide.support import (
     UNLISTED,
     Support,
@@ -13,9 +14,9 @@ from annotator.suggesting.decide.support import (
     is_plain,
     is_reported,
     presence,
+    scaled_logit,
     strength,
     summary,
-    with_leads,
     wording,
 )
 from annotator.suggesting.propose.mention import Mention
@@ -25,16 +26,8 @@ from annotator.suggesting.propose.sites import is_general, organ_of
 UNKNOWN_PRIMARY = "C80.9"
 _MOST_MENTIONED = 12
 _FIRST_BLOOD_CANCER = "9590"
-# Ways of naming a subsite, from the loosest to the most telling.
-_NAMINGS = {
-    "plainly": is_plain,
-    "by the tumour": lambda m: (
-        is_plain(m) and "near tumour" in m.cues and "near distance" not in m.cues
-    ),
-    "in the diagnosis": lambda m: is_plain(m) and is_reported(m),
-    "after a label": lambda m: is_plain(m) and "labelled" in m.cues,
-    "in full": lambda m: is_plain(m) and "dependent" not in m.cues,
-}
+_ORGANS_WITH_OWN_WAYS = ("C18", "C34", "C50")  # Labelled often enough to learn those.
+_NAMED_FROM = 0.3
 
 
 def site_choices(
@@ -51,7 +44,7 @@ def site_choices(
     histologies = sorted(proposal.mentions[Field.HISTOLOGY], key=lambda m: -m.exact)[:3]
     homes = [(m, _homes(m, proposer)) for m in histologies]
     guessed = list(proposal.heads.get(Field.SITE, {}))
-    setting = f"site {mentioned[0] if mentioned else ''}"
+    setting = f"site {_likeliest_named(support, organs[0]) if organs else ''}"
 
     codes = [*mentioned, *guessed[:3], UNKNOWN_PRIMARY, *learned.get(setting, [])]
     codes += [f"{organ}.{digit}" for organ in organs[:2] for digit in "98"]
@@ -65,19 +58,21 @@ def site_choices(
     local = presence(m for m in proposal.mentions[Field.HISTOLOGY] if "metastatic" not in m.cues)
     family = histologies[0].codes[0][:3] if histologies else ""
 
+    codes = [code for code in dict.fromkeys(codes) if code in proposer.catalogue.sites]
+    subsites = {
+        organ: Subsites({c: m for c, m in support.items() if organ_of(c) == organ}, proposal.words)
+        for organ in set(map(organ_of, codes))
+    }
+    of_organ = {organ: _organ(organ, in_organ.get(organ, []), proposal) for organ in subsites}
+
     choices = []
-    for code in dict.fromkeys(code for code in codes if code in proposer.catalogue.sites):
-        organ = organ_of(code)
-        subsites = {
-            c: found for c, found in support.items() if organ_of(c) == organ and not is_general(c)
-        }
+    for code in codes:
+        organ, own = organ_of(code), support.get(code, [])
         features = (
-            details(support.get(code, []))
-            | summary(in_organ.get(organ, []), "organ")
-            | summary([m for m in in_organ.get(organ, []) if "origin" in m.cues], "origin")
+            (summary(own, "general") if is_general(code) else details(own))
+            | of_organ[organ]
             | head(proposal, Field.SITE, [code])
-            | head(proposal, Field.SITE, [c for c in guessed if organ_of(c) == organ], "organ head")
-            | _among_subsites(code, subsites)
+            | subsites[organ].features(code)
             | _with_histology(code, homes)
             | {
                 "first organ": float(organs[:1] == [organ]),
@@ -86,39 +81,32 @@ def site_choices(
                 "not metastatic": local,
             }
         )
-        rival = max(subsites.keys() - {code}, key=lambda c: (strength(subsites[c]), c), default="")
         tags = (
             code,
             f"{code} {setting}",
             f"{organ} {family}",
             f"{code} {family}",
-            f"{code} beside {rival}",
-            f"{code} {wording(support.get(code, []), proposal)}",
+            f"{code} beside {subsites[organ].rival_of(code)}",
+            f"{code} {wording(own, proposal)}",
         )
         choices.append(Choice(code, features, tags))
-    return [*with_leads(choices), Choice(UNLISTED, {"unlisted": 1.0})], setting
+    return [*choices, Choice(UNLISTED, {"unlisted": 1.0})], setting
 
 
-def _among_subsites(code: str, subsites: Support) -> dict[str, float]:
-    """One subsite named means that subsite; none, or many, means .9; two may mean .8."""
-    shape = "general" if is_general(code) else "overlap" if code[-1] == "8" else "subsite"
-    others = [found for other, found in subsites.items() if other != code]
-    first, second, *_ = [*sorted(map(strength, others), reverse=True), 0, 0]
-    skimmed = max((m.skim_exact for found in others for m in found), default=0)
-    features = {
-        shape: 1.0,
-        f"{shape} rival": first,
-        f"{shape} second rival": second,
-        f"{shape} skim rival": skimmed,
-    }
-    for naming, holds in _NAMINGS.items():
-        own = any(map(holds, subsites.get(code, ())))
-        rivals = min(2, sum(any(map(holds, found)) for found in others))
-        if own:
-            features[f"named {naming} with {rivals} rivals"] = 1.0
-        elif rivals:
-            features[f"{shape} with {rivals} named {naming}"] = 1.0
-    return features
+def _likeliest_named(support: Support, organ: str) -> str:
+    """The organ's name alone stands behind any subsite that seems to be the tumour's."""
+    named = {code: strength(found) for code, found in support.items() if organ_of(code) == organ}
+    return max(named, key=lambda code: _NAMED_FROM if is_general(code) else named[code])
+
+
+def _organ(organ: str, mentions: list[Mention], proposal: Proposal) -> dict[str, float]:
+    guessed = [code for code in proposal.heads.get(Field.SITE, {}) if organ_of(code) == organ]
+    features = summary(mentions, "organ") | head(proposal, Field.SITE, guessed, "organ head")
+    for cue in ("origin", "tumour site"):
+        features |= summary([m for m in mentions if cue in m.cues], cue)
+    features |= summary([m for m in mentions if is_reported(m) and is_plain(m)], "organ reported")
+    features["organ logit"] = scaled_logit(presence(mentions))
+    return features | ({f"in {organ}": 1.0} if organ in _ORGANS_WITH_OWN_WAYS else {})
 
 
 def _with_histology(code: str, homes: list[tuple[Mention, set[str]]]) -> dict[str, float]:

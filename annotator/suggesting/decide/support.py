@@ -56,6 +56,15 @@ def scaled_logit(probability: float) -> float:
     return log((probability + 0.002) / (1.002 - probability)) / 4
 
 
+def opinions(mention: Mention, score: int) -> dict[str, float]:
+    """Of `about` (0) or `exact` (1). Where the judges differ, the blend is less to be trusted."""
+    recurrent = scaled_logit(mention.recurrent[score])
+    if mention.transformer is None:
+        return {"recurrent logit": recurrent}
+    transformer = scaled_logit(mention.transformer[score])
+    return {"recurrent logit": recurrent, "transformer logit": transformer}
+
+
 def summary(mentions: Sequence[Mention], name: str) -> dict[str, float]:
     if not mentions:
         return {}
@@ -83,6 +92,7 @@ def details(mentions: Sequence[Mention]) -> dict[str, float]:
         "affirmed": float(any(m.affirmed for m in mentions)),
         "words": min(len(best.positions), 5) / 3,
     }
+    features |= opinions(best, 1)
     features.update((f"best {cue}", 1.0) for cue in best.cues)
     for mention in mentions:
         place = "addendum" if "addendum" in mention.cues else mention.section.value

@@ -7,19 +7,18 @@ from annotator.domain.fields import Field
 from annotator.domain.text import SectionKind
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.propose.proposal import Proposal
-from annotator.suggesting.words import Words
 
 _READ_WHOLE_UP_TO = 150  # Words, numbers and marks.
 _DIAGNOSIS_OPENING = 36
 _CONTEXT = {  # Words before and after.
-    Field.SITE: (8, 6), Field.HISTOLOGY: (9, 7), Field.LATERALITY: (4, 4),
-    Field.GRADE: (6, 3), Field.TUMOR_SIZE: (16, 8),
+    Field.SITE: (10, 6), Field.HISTOLOGY: (9, 7), Field.LATERALITY: (4, 4),
+    Field.GRADE: (6, 3), Field.TUMOR_SIZE: (20, 9),
 }  # fmt: skip
 _MOST = {
-    Field.SITE: 6, Field.HISTOLOGY: 7, Field.LATERALITY: 2, Field.GRADE: 2, Field.TUMOR_SIZE: 40,
+    Field.SITE: 6, Field.HISTOLOGY: 5, Field.LATERALITY: 2, Field.GRADE: 2, Field.TUMOR_SIZE: 40,
 }  # fmt: skip
 _MOST_FOR_ONE_CODE = 2
-_LEAST_SCORE = 0.025
+_LEAST_SCORE = 0.012
 _BRIDGED_GAP = 3
 _STATUS_KEYWORDS = frozenset(
     ["polyp", "adenoma", "dysplasia", "villous", "tubulovillous", "serrated", "hyperplastic"]
@@ -55,18 +54,14 @@ def choose_passages(proposal: Proposal) -> Passages:
                 passages += [(None, "["), (None, section.kind.value), (None, "]")]
             elif first > last + 1:
                 passages.append((None, "|"))
-            passages += [
-                (p, form) for p in range(first, position + 1) if (form := _read_as(words, p))
-            ]
+            joined = words.punctuated(first - (first == last + 1), position + 1)
+            passages += [(p, read) for p, form in joined if p != last and (read := _read_as(form))]
             last, kind = position, section.kind
     return passages
 
 
-def _read_as(words: Words, position: int) -> str:
-    """Decimals, hyphens, barcodes and stray full stops would cost time for nothing."""
-    form, end = words.forms[position], words.ends[position]
-    if form == "." and words.text[end : end + 2].strip().islower():
-        return ""
+def _read_as(form: str) -> str:
+    """Decimals, hyphens and barcodes would cost time for nothing."""
     if form == "-" or _BARCODE.search(form):
         return ""
     return form.partition(".")[0] or form
@@ -76,8 +71,9 @@ def _likeliest(field: Field, mentions: list[Mention]) -> list[Mention]:
     """The best few for each code, so that rivals are read too."""
     taken: Counter[tuple[str, ...]] = Counter()
     likeliest = []
-    for mention in sorted(mentions, key=lambda m: -m.skim_about - 2 * m.skim_exact):
+    scores = {mention: mention.at_first_sight for mention in mentions}
+    for mention in sorted(mentions, key=lambda m: -scores[m][0] - 2 * scores[m][1]):
         taken[mention.codes] += field is not Field.TUMOR_SIZE
-        if mention.skim_about >= _LEAST_SCORE and taken[mention.codes] <= _MOST_FOR_ONE_CODE:
+        if scores[mention][0] >= _LEAST_SCORE and taken[mention.codes] <= _MOST_FOR_ONE_CODE:
             likeliest.append(mention)
     return likeliest[: _MOST[field]]

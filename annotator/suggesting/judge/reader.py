@@ -30,8 +30,8 @@ def read(proposal: Proposal, windows: Windows, network: Network) -> None:
             mean = sum(logits[window, piece, tag : tag + 2] for window, piece in places) / len(
                 places
             )
-            mention.about, mention.exact = (1 / (1 + np.exp(-mean))).tolist()
-            mention.read = True
+            about, exact = (1 / (1 + np.exp(-mean))).tolist()
+            mention.settle((about, exact))
     proposal.heads = {}
     for name, scores in heads.items():
         likeliest = scores.amax(0).log_softmax(0).topk(min(_KEPT_CLASSES, scores.shape[1]))

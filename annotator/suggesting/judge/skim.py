@@ -1,4 +1,4 @@
-"""Scores every mention from the words around it, to choose what the transformer reads."""
+"""Scores every mention from the words around it. Quick to refit, so it follows house rules."""
 
 import numpy as np
 import torch
@@ -42,6 +42,5 @@ def skim(proposal: Proposal, votes: WordVotes) -> None:
     mentions = proposal.all_mentions()
     scores = votes(torch.from_numpy(skim_features(proposal, mentions))).sigmoid().tolist()
     for mention, (about, exact) in zip(mentions, scores):
-        mention.about = mention.skim_about = about
-        mention.exact = mention.skim_exact = exact
-        mention.read = False
+        mention.skim_about, mention.skim_exact = about, exact
+        mention.settle(None)

@@ -26,7 +26,7 @@ class WindowCutter:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         self._opening, *_, self._closing = tokenizer.encode("").ids
-        self._pieces = lru_cache(maxsize=100_000)(self._cut_word)
+        self.pieces_of = lru_cache(maxsize=100_000)(self._cut_word)
 
     def _cut_word(self, word: str) -> list[int]:
         return self.tokenizer.encode(f" {word}", add_special_tokens=False).ids[:_MOST_PIECES]
@@ -35,9 +35,9 @@ class WindowCutter:
         pieces: list[int] = []
         firsts = {}
         for position, word in passages:
-            if position is not None and self._pieces(word):
+            if position is not None and self.pieces_of(word):
                 firsts[position] = len(pieces)
-            pieces += self._pieces(word)
+            pieces += self.pieces_of(word)
         count = max(1, ceil((len(pieces) - _OVERLAP) / (_WINDOW - _OVERLAP)))
         stride = max(1, ceil((len(pieces) - _OVERLAP) / count))
         windows = [

@@ -21,6 +21,10 @@ _BEFORE = {
     "predominant": r"\bpredominant\w*(?: \S+)? $",
     "labelled": r"\b(?:site|location|locali[sz]ation|quadrant|position|type|diagnosis)"
     r"(?: \( s \))? [:-](?: [^:]+)? $",
+    "tumour site": r"\b(?:tumou?r|lesion(?:al)?|primary|anatomic|carcinoma) (?:site|locat\w+)"
+    r"(?: \( s \))? [:.-](?: [^:]+)? $"
+    r"|\b(?:site|location) of (?:the )?(?:tumou?r|lesion|carcinoma)",
+    "specimen name": r"\b(?:specimen(?: type)?|procedure|operation) [:-](?: [^:]+)? $",
     "margin": r"\bmargins?(?: \S+){0,4} (?:at|toward\w*) $",
     "landmark": r"\b(?:from|distal to|proximal to|along|extend\w+ (?:in)?to"
     r"|infiltration of|invades)(?: the)? $",
@@ -68,9 +72,12 @@ def _patterns() -> tuple[list[tuple[str, re.Pattern[str]]], ...]:
 
 def add_cues(mention: Mention, words: Words) -> None:
     patterns_before, patterns_after = _patterns()
-    before = f" {' '.join(words.forms[max(0, mention.first - 9) : mention.first])} "
+    # Each side is taken with one of the mention's own words, so that a break beside it shows.
+    preceding = words.punctuated(mention.first - 9, mention.first + 1)[:-1]
+    following = words.punctuated(mention.stop - 1, mention.stop + 7)[1:]
+    before = f" {' '.join(form for _, form in preceding)} "
     clause = _BREAK.sub(" ", before.replace("consistent with", "favor"))
-    after = " " + " ".join(words.forms[mention.stop : mention.stop + 7]).partition(" . ")[0]
+    after = " " + " ".join(form for _, form in following).partition(" . ")[0]
     mention.cues.update(cue for cue, pattern in patterns_before if pattern.search(clause))
     mention.cues.update(cue for cue, pattern in patterns_after if pattern.match(after))
     if mention.field is Field.SITE:

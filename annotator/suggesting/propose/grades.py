@@ -41,6 +41,7 @@ _BARE = re.compile(
     rf"(?<= )(low|intermediate|high) {_MARKS}(?:nuclear |histologic )?grade"
     rf"|(?<= )grade {_ASIDE}{_MARKS}(low|intermediate|high)"
 )
+_NEXT_ITEM = re.compile(r"(?:low|intermediate|high) (?:- )?grade \. \d$")  # Of a numbered list.
 _BARE_CODES = {"low": "1", "intermediate": "2", "high": "3"}
 _QUALIFIERS = {
     "nuclear": re.compile(r"\b(?:nuclear|nuclei|cytologic\w*)\b"),
@@ -67,6 +68,8 @@ def _stated(line: str) -> Iterator[tuple[re.Match[str], str, str, str]]:
         level = found[1] or found[2]
         yield found, _LEVELS[level[:3]] if level else "4", "worded" if level else "bare", ""
     for found in _NUMBERED.finditer(line):
+        if _NEXT_ITEM.search(line, max(0, found.start() - 16), found.end()):
+            continue
         cue = "initial" if found[1] in ("g", "pg", None) else "numbered"
         yield found, _NUMERALS[found[2] or found[3]], cue, ""
     for found in _SCORED.finditer(line):

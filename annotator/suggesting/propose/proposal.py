@@ -8,6 +8,7 @@ from msgspec import Struct
 from annotator.domain.fields import Field, size_text
 from annotator.domain.text import Section, Span
 from annotator.suggesting.measurements import find_measurements
+from annotator.suggesting.propose.checkboxes import unticked_options
 from annotator.suggesting.propose.cues import add_cues, continues_dimensions
 from annotator.suggesting.propose.grades import find_grades
 from annotator.suggesting.propose.histologies import HistologyFinder
@@ -58,6 +59,8 @@ class Proposer:
             Field.GRADE: find_grades(words),
             Field.TUMOR_SIZE: _sizes(words),
         }
+        unticked = {p for option in unticked_options(words.text) for p in words.within(option)}
+        mentions = {f: [m for m in own if m.first not in unticked] for f, own in mentions.items()}
         proposal = Proposal(words, sections, mentions)
         starts = [section.start for section in sections]
         for mention in proposal.all_mentions():
@@ -67,7 +70,25 @@ class Proposer:
                 mention.cues.add("addendum")
             if mention.field in (Field.SITE, Field.HISTOLOGY):
                 add_cues(mention, words)
+        self._compare_with_diagnosis(proposal)
         return proposal
+
+    def _compare_with_diagnosis(self, proposal: Proposal) -> None:
+        """Marks the organs where the tumours that are diagnosed do, or do not, arise."""
+        diagnosed = [
+            {organ_of(site) for code in mention.codes for site in self.usual_sites(code)}
+            for mention in proposal.mentions[Field.HISTOLOGY]
+            if mention.affirmed
+            and mention.cues.isdisjoint(("dependent", "scattered"))
+            and all(code[-1] == "3" and self.usual_sites(code) for code in mention.codes)
+        ]
+        homes = set().union(*diagnosed)
+        only = set().union(*(organs for organs in diagnosed if len(organs) <= 2))
+        for mention in proposal.mentions[Field.SITE] if homes else ():
+            organs = set(map(organ_of, mention.codes))
+            mention.cues.add(
+                "only home" if organs & only else "home" if organs & homes else "no home"
+            )
 
 
 def _sizes(words: Words) -> list[Mention]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from annotator.domain.fields import Field
 from annotator.domain.text import Span
+from annotator.suggesting.measurements import NUMBER_WORDS
 from annotator.suggesting.propose.mention import Mention
 from annotator.suggesting.words import TOKEN, Words, stem
 from annotator.vocabulary.catalogue import Catalogue, Term
@@ -13,14 +14,22 @@ from annotator.vocabulary.catalogue import Catalogue, Term
 _SKIPPED = frozenset(["of", "the", "-", ",", "/", "(", ")", "."])
 _ONE_ORGAN = {"C01": "C02", "C19": "C18", "C20": "C18", "C55": "C54", "C12": "C13", "C41": "C40"}
 _NOT_PLACES = frozenset(["necrosis", "cavitation", "ulceration"])  # As in "central necrosis".
+_IDIOMS = frozenset(
+    ["at hand", "other hand", "one hand", "heart rate", "oral contraceptive", "epiploic appendix"]
+)
+_PROCEDURE = re.compile(r"(?:tomy|scopy|plasty|resection|excision|whipple|billroth)$")
 _SIDES = {"right": "1", "rt": "1", "dexter": "1", "left": "2", "lt": "2", "sinister": "2"}
 _SIDED = {"rul": "1", "rml": "1", "rll": "1", "lul": "2", "lll": "2", "lingula": "2"}
 _BOTH = {"bilateral": "4", "bilaterally": "4", "both": "4", "midline": "5"}
 
-_HOUR = r"(?:1[0-2]|0?[1-9])"
+_HOURS = {word: value for word, value in NUMBER_WORDS.items() if value <= 12}
+_HOUR = rf"(?:1[0-2]|0?[1-9]|\b(?:{'|'.join(_HOURS)}))"
 _CLOCK = re.compile(
-    rf"(?<![\d.:/])({_HOUR})(?:[:.](00|30))?(?:\s?(?:-|to|/|and)\s?({_HOUR})(?::[03]0)?)?"
-    r"(?:[\s.-]{0,3}[o0]\s?['’`\"]?\s?c[l1I]ock|\s?o'?c\b|(?<=:[03]0)(?!\s?[ap]\.?m|:\d))",
+    rf"(?P<label>\b(?:clock position[.:]? |at (?:the )?hour |at (?=\d\d? ?h\b)))?"
+    rf"(?<![\d.:/])(?P<hour>{_HOUR})(?:[:.](?P<minutes>00|30))?"
+    rf"(?:\s?(?:-|to|/|and)\s?(?P<until>{_HOUR})(?::[03]0)?)?"
+    r"(?:[\s.-]{0,3}[o0]\s?['’`´\"]?\s?c[l1I]ock|\s?o['/]?c\b|(?<=:[03]0)(?!\s?[ap]\.?m|:?\d)"
+    r"|(?(label)(?: ?h)?\b(?![.:]\d)|(?!)))",
     re.I,
 )
 _QUADRANTS = {  # By quarter of the dial, clockwise from 12.
@@ -72,15 +81,20 @@ class SiteFinder:
                 continue
             if not _NOT_PLACES.isdisjoint(words.stems[positions[-1] + 1 : positions[-1] + 3]):
                 codes = tuple(term.code for term in usable if not term.dependent)
-            if not codes:
+            if not codes or _is_idiom(words, positions):
                 continue
             # "Inner quadrant" says nothing of its own in "upper inner quadrant".
             if inside and outer and codes[0][-1] == "8" and codes[0][:3] == outer.codes[0][:3]:
                 continue
-            cues = {"dependent"} if all(term.dependent for term in usable) else set()
-            mentions.append(
-                Mention(Field.SITE, positions, codes, cues | ({"covered"} if inside else set()))
-            )
+            around = set(map(organ_of, outer.codes)) if inside and outer else set()
+            held = {
+                "dependent": all(term.dependent for term in usable),
+                "covered": inside,
+                "in another organ's name": inside and around.isdisjoint(map(organ_of, codes)),
+                "procedure": _PROCEDURE.search(words.stems[positions[-1]]),
+            }
+            cues = {cue for cue, holds in held.items() if holds}
+            mentions.append(Mention(Field.SITE, positions, codes, cues))
             outer = outer if inside else mentions[-1]
         if "C50" in organs:
             mentions += self._clock_positions(words, sides)
@@ -107,13 +121,13 @@ class SiteFinder:
         side_at = {side.first: side.codes[0] for side in sides if side.codes[0] in _QUADRANTS}
         usual = Counter(side_at.values()).most_common(1)
         for found in _CLOCK.finditer(words.text, words.part.start, words.part.end):
-            positions = words.within(Span(*found.span()))
+            positions = words.within(Span(found.start("hour"), found.end()))
             around = sorted(range(-12, 7), key=lambda step: abs(step + 0.1))
             near = (side_at.get(positions[0] + step) for step in around)
             side = next(filter(None, near), usual[0][0] if usual else None)
-            hour = int(found[1]) + (found[2] == "30") / 2
-            if found[3]:
-                hour += ((int(found[3]) - hour + 6) % 12 - 6) / 2
+            hour = _hour(found["hour"]) + (found["minutes"] == "30") / 2
+            if found["until"]:
+                hour += ((_hour(found["until"]) - hour + 6) % 12 - 6) / 2
             if hour % 3 == 0:
                 code, breast = "C50.8", "breast"
             elif side:
@@ -135,6 +149,16 @@ class SiteFinder:
     def _part(self, code: str) -> str:
         name = self._catalogue.name_of(Field.SITE, code).removesuffix(", NOS")
         return name.rpartition(", ")[2].lower()
+
+
+def _hour(written: str) -> int:
+    return _HOURS.get(written.lower()) or int(written)
+
+
+def _is_idiom(words: Words, positions: tuple[int, ...]) -> bool:
+    at = positions[0]
+    pairs = (words.stems[max(0, at - 1) : at + 1], words.stems[at : at + 2])
+    return len(positions) == 1 and any(" ".join(pair) in _IDIOMS for pair in pairs)
 
 
 def find_sides(words: Words) -> list[Mention]:

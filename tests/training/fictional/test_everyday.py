@@ -4,10 +4,11 @@ from itertools import pairwise
 import pytest
 
 from annotator.domain.fields import Field
+from annotator.suggesting.measurements import find_measurements
 from annotator.training.fictional.everyday import everyday_reports
 from annotator.training.fictional.everyday_findings import organs, rows
 from annotator.training.fictional.everyday_phrases import bank, phrase_tables
-from annotator.training.fictional.written import written_reports
+from annotator.training.fictional.written import written_reports, written_resections
 from annotator.vocabulary.catalogue import default_catalogue
 from annotator.vocabulary.reportability import reportable
 
@@ -18,9 +19,9 @@ SETS = {
 }
 
 
-@pytest.fixture(scope="module", params=SETS)
+@pytest.fixture(scope="module", params=[*SETS, "resections"])
 def reports(request):
-    return SETS[request.param]()
+    return SETS.get(request.param, written_resections)()
 
 
 def test_codes_exist_and_agree_with_the_registry_rules(reports):
@@ -35,6 +36,7 @@ def test_codes_exist_and_agree_with_the_registry_rules(reports):
             assert catalogue.pairing(site) in (sided, "optional"), report.id
 
 
+@pytest.mark.parametrize("reports", SETS, indirect=True)
 def test_a_size_is_the_greatest_dimension_of_the_words_it_marks(reports):
     for report in reports:
         for size in report.labels.sizes:
@@ -46,12 +48,23 @@ def test_a_size_is_the_greatest_dimension_of_the_words_it_marks(reports):
                 assert float(mm) in {size.mm for size in report.labels.sizes}, report.id
 
 
+def test_sizes_are_read_in_every_house_style():
+    read = [
+        any(size.overlaps(m) and size.mm == pytest.approx(m.lesion_mm) for m in found)
+        for report in written_resections()
+        for found in [find_measurements(report.text)]
+        for size in report.labels.sizes
+    ]
+    assert sum(read) > 0.99 * len(read)  # A few labels mark each dimension on its own.
+
+
 def test_sections_follow_one_another_and_no_template_shows(reports):
     for report in reports:
         assert all(a.end == b.start for a, b in pairwise(report.labels.sections)), report.id
         assert not re.search(r"\$[a-z]|¶|\[[^\]]*\||<[A-Z]\+?>", report.text, re.I), report.id
 
 
+@pytest.mark.parametrize("reports", SETS, indirect=True)
 def test_the_mix_is_that_of_everyday_work(reports):
     assert 0.28 < sum(not report.labels.reportable for report in reports) / len(reports) < 0.45
     assert any(len(report.labels.tumours) == 2 for report in reports)
