@@ -30,6 +30,7 @@ def stated(diagnosis, *fields, date=""):
         ("T stage: 3. N stage: 0.", ("pT3", "pN0", None)),
         ("Clinically cT3 N1 M0. Pathology: pT2.", ("pT2", None, None)),
         ("ypT0 ypN0 cM0", ("ypT0", "ypN0", None)),
+        ("pT1c pN1(mi) pMX", ("pT1c", "pN1mi", "pMX")),
         ("pT3 pN1 cM0", ("pT3", "pN1", None)),
         ("TNM Descriptors: y (post-treatment)\npT Category: pT2\npN0 pM1", ("ypT2", "ypN0", "pM1")),
         ("TNM Descriptors: not applicable\npT Category: pT2", ("pT2", None, None)),

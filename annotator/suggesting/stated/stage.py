@@ -13,7 +13,7 @@ from annotator.suggesting.stated.finding import Finding, Kind, before, matches
 _FIELDS = {"T": Field.PT, "N": Field.PN, "M": Field.PM}
 # A space may stray in before the letter, but "pT3 a tumour that..." has none, nor has "N1 cM0".
 _LETTER = (
-    r"(?: ?mic?|(?:[a-eA-D]| (?!cM|cN.(?!M))[b-d]| a(?! [a-z]{3}))"
+    r"(?: ?mic?|(?<=1) ?\(mic?\)|(?:[a-eA-D]| (?!cM|cN.(?!M))[b-d]| a(?! [a-z]{3}))"
     r"(?:[12l]| [12](?![\d.,/]| ?[cm]m))?)?"
 )
 _ENDED = r"(?![A-Za-z0-9]|[.,]\d)|(?=[yp]{0,2}[NMG] {0,2}[0-4OoIlXx]|(?:[LVR]|PL|Pn)[0-3OX]|M\b)"
@@ -162,7 +162,7 @@ def _is_clear(text: str, found: re.Match[str], span: Span, leader: _Category | N
 
 
 def _mended(value: str) -> str:
-    value = re.sub("^[Ii](?!s)", "1", value.replace(" ", "")).lower().replace("mic", "mi")
+    value = re.sub("^[Ii](?!s)", "1", re.sub("[ ()]", "", value)).lower().replace("mic", "mi")
     return value.translate(_LOOKALIKES)
 
 
