@@ -23,7 +23,17 @@ def codes(text, field=Field.SITE):
 
 @pytest.mark.parametrize(
     "clock",
-    ["2:00", "2 o'clock", "two o’clock", "2 o/c", "at 2h", "at 2 h", "Clock position: 2", "1-2:30"],
+    [
+        "2:00",
+        "2 o'clock",
+        "two o’clock",
+        "2 'clock",
+        "2 o/c",
+        "at 2h",
+        "at 2 h",
+        "Clock position: 2",
+        "1-2:30",
+    ],
 )
 def test_a_clock_position_in_any_spelling_gives_the_quadrant(clock):
     assert codes(f"Left breast, {clock}, excision") == {"C50.9", "C50.4"}

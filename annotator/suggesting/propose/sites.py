@@ -28,7 +28,8 @@ _CLOCK = re.compile(
     rf"(?P<label>\b(?:clock position[.:]? |at (?:the )?hour |at (?=\d\d? ?h\b)))?"
     rf"(?<![\d.:/])(?P<hour>{_HOUR})(?:[:.](?P<minutes>00|30))?"
     rf"(?:\s?(?:-|to|/|and)\s?(?P<until>{_HOUR})(?::[03]0)?)?"
-    r"(?:[\s.-]{0,3}[o0]\s?['’`´\"]?\s?c[l1I]ock|\s?o['/]?c\b|(?<=:[03]0)(?!\s?[ap]\.?m|:?\d)"
+    r"(?:[\s.-]{0,3}[o0]\s?['’`´\"]?\s?c[l1I]ock| ['’]clock|\s?o['/]?c\b"
+    r"|(?<=:[03]0)(?!\s?[ap]\.?m|:?\d)"
     r"|(?(label)(?: ?h)?\b(?![.:]\d)|(?!)))",
     re.I,
 )
