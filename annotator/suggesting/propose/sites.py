@@ -87,7 +87,7 @@ class SiteFinder:
             # "Inner quadrant" says nothing of its own in "upper inner quadrant".
             if inside and outer and codes[0][-1] == "8" and codes[0][:3] == outer.codes[0][:3]:
                 continue
-            around = set(map(organ_of, outer.codes)) if inside and outer else set()
+            around = set(map(organ_of, outer.codes if outer else ()))
             held = {
                 "dependent": all(term.dependent for term in usable),
                 "covered": inside,
