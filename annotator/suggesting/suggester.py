@@ -26,7 +26,7 @@ from annotator.suggesting.decide.sections import Lines, decide_sections
 from annotator.suggesting.decide.sizes import accepted_sizes
 from annotator.suggesting.decide.status import decide_status
 from annotator.suggesting.decide.trust import trust_in
-from annotator.suggesting.judge.network import STATUS, best_device, has_bfloat16
+from annotator.suggesting.judge.network import STATUS
 from annotator.suggesting.judge.passages import choose_passages
 from annotator.suggesting.judge.reader import read
 from annotator.suggesting.judge.recurrent import read_through
@@ -50,8 +50,7 @@ class Suggester:
     ) -> None:
         files = files or bundled_files()
         self.model, self.version = Model.from_files(files), checked_manifest(files).version
-        device = best_device()
-        self.model.network.to(device, torch.bfloat16 if has_bfloat16(device) else torch.float32)
+        self.model.network.for_reading()
         self._vocabulary = vocabulary
         self._proposer = Proposer(Catalogue(vocabulary))
 

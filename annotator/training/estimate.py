@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from annotator.domain.models import HELD_BACK_ONE_IN, Manifest, RetrainSettings
 
-_FIXED_SECONDS, _SECONDS_A_REPORT = 22, 0.25  # On two cores.
+_FIXED_SECONDS, _SECONDS_A_REPORT = 25, 0.42  # On two cores.
 
 
 def expected_seconds(reports: int, earlier: Iterable[Manifest] = ()) -> float:

@@ -15,7 +15,7 @@ import torch
 from msgspec import Struct
 
 from annotator.suggesting.decide.sections import Lines, decide_sections
-from annotator.suggesting.judge.network import Network, best_device, has_bfloat16
+from annotator.suggesting.judge.network import Network
 from annotator.suggesting.judge.passages import choose_passages
 from annotator.suggesting.judge.reader import read
 from annotator.suggesting.judge.recurrent import read_through
@@ -69,10 +69,9 @@ def judge(
 ) -> None:
     """With the precision that suggesting uses. The examples must have been skimmed. With `frozen`
     layers, their `lessons` must hold those layers' cached output."""
-    device = best_device()
-    reader = deepcopy(network).to(device, torch.bfloat16 if has_bfloat16(device) else torch.float32)
+    reader = deepcopy(network).for_reading()
     cached = (states for lesson in lessons for states in lesson.states)
-    with upper_layers(reader.eval(), frozen) as give:
+    with upper_layers(reader, frozen) as give:
         for example in examples:
             windows = model.cutter.cut(choose_passages(example.proposal))
             give(list(islice(cached, len(windows.pieces))), padded(windows.pieces)[1])

@@ -11,8 +11,8 @@ from annotator.suggesting.sections import find_sections
 
 # Most reports have none of these, and are spared the full reading.
 _ANY_HINT = re.compile(
-    r"c[o0][l1i][o0](?:n|r[ec]ct)|[sr]igm[o0]|rect[uao]|c[ao]?ec[ua]|colect|large (?:bowel|intest)"
-    r"|coli[c ]|sigma|flexure|p[o0][l1i]yp|aden[o0]ma",
+    r"c[o0][l1i][o0](?:n|r[ec]ct)|[sr]igm[o0]|(?<!di)rect[uao]|c[ao]?ec[ua]|colect"
+    r"|large (?:bowel|intest)|coli[c ]|sigma|flexure|p[o0][l1i]yp|(?<!fibro)aden[o0]ma",
     re.I,
 )
 _OPENING = 12_000  # A report says what it is about well within this many characters.

@@ -1,5 +1,7 @@
 """The transformer and its heads, which all share one pass."""
 
+from typing import Self
+
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
@@ -31,6 +33,14 @@ class Network(nn.Module):
         self.tagger = nn.Linear(width, QUANTITY_TAG + 1)
         self.heads = nn.ModuleDict({n: nn.Linear(2 * width, len(c)) for n, c in classes.items()})
         encoder.get_input_embeddings().requires_grad_(False)
+
+    def for_reading(self) -> Self:
+        """Made as quick as this machine allows, and no longer fit for training."""
+        device = best_device()
+        if device.type == "cpu":
+            # On windows this short, the fused kernel is the slower one.
+            self.encoder.set_attn_implementation("eager")
+        return self.to(device, torch.bfloat16 if has_bfloat16(device) else torch.float32).eval()
 
     def forward(self, pieces: Tensor, mask: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         """Tags for each piece, and each head's logits for each window."""
