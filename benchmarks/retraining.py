@@ -21,6 +21,7 @@ from msgspec.structs import replace
 
 from annotator.domain.fields import LEARNED_FIELDS, Field
 from annotator.domain.labels import LabelledCase, LabelledReport, Labels, TumourLabels
+from annotator.domain.learning_order import learning_ranks, main_site
 from annotator.domain.local_vocabulary import LocalVocabulary
 from annotator.domain.models import RetrainSettings
 from annotator.domain.reading import Reading
@@ -201,7 +202,9 @@ def curves(corpus):
         drawn = random.Random(seed).sample(corpus.pool, len(corpus.pool))
         tested = [case_from(as_recorded(report)) for report in drawn[:CURVE_TESTED]]
         worklist = drawn[CURVE_TESTED:]
-        ranked = sorted(worklist, key=lambda report: -report.suggestion.learning_value)
+        found = {10_000 * seed + n: report.suggestion for n, report in enumerate(worklist)}
+        ranks = learning_ranks(found, map(main_site, found.values()))
+        ranked = [report for _, report in sorted(zip(ranks.values(), worklist))]
         for order, reports in zip(scores, (worklist, ranked)):
             curve = [score(corpus.old_answers(tested))]
             for count in CURVE_LABELS:

@@ -60,7 +60,7 @@ class Suggestion(Struct, frozen=True):
     status_scores: tuple[float, ...] = ()  # The status head's logits, in the order of `Status`.
     warnings: tuple[str, ...] = ()
     assumed_year: int | None = None  # Set where the report gives no date.
-    learning_value: float = 0.0  # How much a label here should teach the model, 0 to 1.
+    learning_value: float = 0.0  # The chance that a label here corrects something.
     read_whole: bool = True  # False with an unread page, or text that is mostly noise.
 
     @property

@@ -21,6 +21,8 @@ from annotator.store.standing import STANDING, PatientRecord, ReportRecord
 from annotator.store.transaction import Transaction, Values, chunks
 from annotator.vocabulary.checks import warnings_for
 
+_LAST = 1e30
+
 # Read only when it is needed: with PathCHART loaded it is large.
 Vocabulary = Callable[[], LocalVocabulary]
 
@@ -104,7 +106,7 @@ def _worklist_row(patient: PatientRecord, report: ReportRecord, local: Vocabular
         "note": row.flag or "",
         "reportable": labels.reportable,
         "confidence": suggestion.confidence if suggestion else 0.0,
-        "learn_rank": -suggestion.learning_value if suggestion else 0.0,
+        "learn_rank": row.learn_rank if suggestion else _LAST,
         "sizes_confirmed": bool(sizes and sizes.confirmed),
         "status_confirmed": status_confirmed,
         "has_draft": bool(report.draft_bodies),

@@ -6,11 +6,14 @@ from msgspec import Struct
 from sqlalchemy import select
 
 from annotator.domain.errors import AnnotatorError
+from annotator.domain.learning_order import learning_ranks, main_site
 from annotator.domain.reading import Reading
 from annotator.domain.suggestion import Suggestion
 from annotator.store import tables
 from annotator.store.codec import from_json, pack_layout, to_json, unpack_reading
 from annotator.store.transaction import Transaction, read_only
+
+_SAMPLED_SITES = 500
 
 PageOrigin = tuple[str, int]
 """An original's SHA-256, and a page of it."""
@@ -69,6 +72,9 @@ def add_suggestions(tx: Transaction, by_reading: dict[int, Suggestion]) -> None:
     """Earlier ones stay: a coder may be looking at one, and will sign against it."""
     table = tables.suggestions
     tx.among(table.update().values(is_current=False), table.c.reading_id, by_reading)
+    listed = tables.worklist.c
+    latest = tx.column(select(listed.site).order_by(listed.report_id.desc()).limit(_SAMPLED_SITES))
+    ranks = learning_ranks(by_reading, [*latest, *map(main_site, by_reading.values())])
     rows = [
         {
             "reading_id": reading_id,
@@ -76,6 +82,7 @@ def add_suggestions(tx: Transaction, by_reading: dict[int, Suggestion]) -> None:
             "model_version": suggestion.model_version,
             "at": tx.now,
             "body": to_json(suggestion),
+            "learn_rank": ranks[reading_id],
         }
         for reading_id, suggestion in by_reading.items()
     ]

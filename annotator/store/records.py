@@ -30,6 +30,7 @@ def _statements() -> dict[str, Any]:
             tables.patients.c.label,
             suggestions.c.id.label("suggestion_id"),
             suggestions.c.model_version,
+            suggestions.c.learn_rank,
             suggestions.c.body.label("suggestion"),
         )
         .select_from(reports.join(tables.patients).outerjoin(suggestions, current))

@@ -75,6 +75,7 @@ suggestions = _numbered(
     _link("reading_id", "readings.id", index=True),
     _column("is_current", Boolean),
     *_texts("model_version at body"),
+    _column("learn_rank", Double),
 )
 
 # What people change, always through `Transaction.write` and `Transaction.remove`.

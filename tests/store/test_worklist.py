@@ -26,9 +26,19 @@ def test_every_order_pages_and_steps_through_the_same_sequence(workspace):
             assert workspace.run(worklist.previous_report, query, listed[6]) == listed[5]
 
 
-def test_learn_most_puts_the_highest_learning_value_first(workspace, add_report):
-    ids = [add_report(BREAST, suggestion_for(BREAST, learning_value=v)) for v in (0.2, 0.9, 0.5)]
-    assert workspace.run(worklist.ids, Query(order=Order.LEARN_MOST)) == [ids[1], ids[2], ids[0]]
+def test_learn_most_favours_doubts_about_a_common_organ(workspace, add_report):
+    def added(site, doubt):
+        return add_report(BREAST, suggestion_for(BREAST, site, learning_value=doubt))
+
+    for _ in range(15):
+        added("C50.4", 0)
+    doubted = [added("C50.4", 0.9) for _ in range(8)]
+    for organ in range(60, 68):
+        added(f"C{organ}.9", 0.9)
+    order = workspace.run(worklist.ids, Query(order=Order.LEARN_MOST))
+    assert len(set(order[:8]) & set(doubted)) >= 6
+    workspace.run(review.confirm_codes, order[0], codes("C50.9"))
+    assert workspace.run(worklist.ids, Query(order=Order.LEARN_MOST)) == order
 
 
 def test_filters_follow_the_decision(workspace, add_report):

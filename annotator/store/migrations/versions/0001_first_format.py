@@ -186,6 +186,7 @@ def upgrade() -> None:
         _required("reading_id", sa.Integer),
         _required("is_current", sa.Boolean),
         *_texts("model_version at body"),
+        _required("learn_rank", sa.Double),
         _belongs("reading_id", "readings.id", "fk_suggestions_reading_id"),
         sa.PrimaryKeyConstraint("id", name="pk_suggestions"),
         sqlite_autoincrement=True,
