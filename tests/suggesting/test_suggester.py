@@ -10,6 +10,7 @@ from annotator.domain.fields import Field
 from annotator.domain.local_vocabulary import LocalVocabulary, ReportabilityRule
 from annotator.domain.reading import Identity, Legibility, Page, PageSource, Reading
 from annotator.suggesting import model_files
+from annotator.suggesting.model import Model
 from annotator.suggesting.suggester import Suggester
 from annotator.vocabulary.reportability import bundled_rules
 
@@ -179,8 +180,8 @@ def test_a_model_cannot_name_code_to_run():
         "_attn_implementation_internal": "own/kernel",
     }
     files[model_files.ENCODER] = json.dumps(settings).encode()
-    loaded = Suggester(model_files.with_manifest(files, model_files.bundled_manifest()))
-    config = loaded.model.network.encoder.config
+    loaded = Model.from_files(model_files.with_manifest(files, model_files.bundled_manifest()))
+    config = loaded.network.encoder.config
     assert not hasattr(config, "auto_map")
     assert config._attn_implementation == "sdpa"
 
