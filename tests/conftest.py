@@ -10,6 +10,8 @@ from tests import postgres
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 # Tests run side by side, where threads that spin while they wait make torch five times slower.
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(autouse=True)
