@@ -21,9 +21,8 @@ class Choice(Struct):
     code: str
     features: dict[str, float]
     tags: tuple[str, ...] = ()
-    handicap: float = (
-        0.0  # In log odds, where a registry rule is against it. Labels can outweigh it.
-    )
+    # In log odds, where a registry rule is against it. Labels can outweigh it.
+    handicap: float = 0.0
 
 
 def handicaps(choices: Sequence[Choice]) -> Tensor:

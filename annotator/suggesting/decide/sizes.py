@@ -27,9 +27,8 @@ from annotator.suggesting.propose.proposal import Proposal
 from annotator.suggesting.propose.sites import organ_of
 
 ACCEPTED = 0.45
-_INVASIVE_WINS = (
-    5.0  # The invasive part is the tumour's size, even when the in situ part is larger.
-)
+# The invasive part is the tumour's size, even when the in situ part is larger.
+_INVASIVE_WINS = 5.0
 _MOST_VALUES, _MOST_DIMENSIONS = 10, 4
 _KIND_WORDS = re.compile(
     r"(?P<in_situ>\b(?:situ|dcis|lcis|intraductal|noninvasive|non - invasive)\b)"
@@ -153,13 +152,14 @@ def tumour_size_choices(proposal: Proposal, site: str, histology: str) -> list[C
     ]
     support = by_code(likely)
     values = sorted(support, key=lambda value: -presence(support[value]))[:_MOST_VALUES]
-    invasive = presence(m for m in likely if kind_of(m, proposal) is SizeKind.INVASIVE)
+    kind_at = {mention: kind_of(mention, proposal) for mention in likely}
+    invasive = presence(m for m in likely if kind_at[m] is SizeKind.INVASIVE)
     choices = []
     for value in values:
         own = support[value]
         best = max(own, key=lambda mention: mention.exact)
         larger = [m for other in values if float(other) > float(value) for m in support[other]]
-        kinds = {kind_of(mention, proposal) for mention in own}
+        kinds = {kind_at[mention] for mention in own}
         features = (
             details(own)
             | summary(larger, "larger")
@@ -167,7 +167,7 @@ def tumour_size_choices(proposal: Proposal, site: str, histology: str) -> list[C
                 [m for m in larger if m.section is not SectionKind.GROSS], "larger outside gross"
             )
             | {f"{kind} with behaviour {histology[-1]}": 1.0 for kind in kinds}
-            | {f"best {kind_of(best, proposal)}, invasive measured": invasive}
+            | {f"best {kind_at[best]}, invasive measured": invasive}
             | {"magnitude": log1p(float(value)) / 4}
             | summary([m for m in likely if m.codes[0] != value and is_reported(m)], "rivals")
             | _shape(best)
